@@ -1,0 +1,7 @@
+#include "bindings/common.hpp"
+
+namespace regulyn {
+
+void bind_selection(py::module_) {}
+
+}  // namespace regulyn

@@ -1,0 +1,51 @@
+"""Turns the methods' blocks of scored pairs into one ranked edge table."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from regulyn.data import Array, Experiment, Ints
+from regulyn.execution import Block
+
+
+def pair_block(sources: Ints, targets: range, **columns: Array) -> Block:
+    """Flattens matrices of shape (targets, sources) into a block of pairs, without self-edges."""
+    rows, places = np.nonzero(np.asarray(targets)[:, None] != sources)
+    block = {
+        "source": sources[places].astype(np.int32),
+        "target": (rows + targets.start).astype(np.int32),
+    }
+    return block | {name: matrix[rows, places] for name, matrix in columns.items()}
+
+
+def rank_edges(blocks: Iterable[Block], experiment: Experiment, top: int) -> pd.DataFrame:
+    """The `top` best pairs, in memory that does not grow with the number of blocks.
+
+    A block holds `source` and `target` (indices in `experiment.names`), `weight`, `sign` and any
+    columns of evidence. Ties break by the optional `tiebreak` (largest first), then by name.
+    """
+    names = np.array(experiment.names, dtype=object)
+    alphabetical = np.argsort(np.argsort(names))
+    held: list[Block] = []
+    floor = -np.inf
+    for block in blocks:
+        held.append(_take(block, block["weight"] >= floor))
+        if sum(len(part["weight"]) for part in held) > 2 * top:
+            held = [_best(held, alphabetical, top)]
+            floor = held[0]["weight"][-1]
+    best = _best(held, alphabetical, top)
+    best.pop("tiebreak", None)
+    ends = {end: names[best.pop(end)] for end in ("source", "target")}
+    return pd.DataFrame(ends | {"weight": best.pop("weight"), "sign": best.pop("sign")} | best)
+
+
+def _take(block: Block, rows: Array) -> Block:
+    return {name: column[rows] for name, column in block.items()}
+
+
+def _best(parts: list[Block], alphabetical: Ints, top: int) -> Block:
+    pairs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    by_name = alphabetical[pairs["source"]] * len(alphabetical) + alphabetical[pairs["target"]]
+    evidence = [-pairs[name] for name in ("tiebreak", "weight") if name in pairs]
+    return _take(pairs, np.lexsort([by_name, *evidence])[:top])
