@@ -1,0 +1,5 @@
+"""The DREAM challenges' scores."""
+
+from regulyn.metrics.areas import areas
+
+__all__ = ["areas"]

@@ -1,0 +1,47 @@
+"""The instant baseline: how far a gene moves in a strain, in units of its own s.d."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from regulyn.data import Experiment, Floats, Ints
+from regulyn.errors import InputError
+from regulyn.execution import Block, Runner, Tick, split
+from regulyn.network.ranking import pair_block
+from regulyn.network.strains import Strains, control_rows, find_strains, mean_and_sd, standardize
+
+_PAIRS_PER_BLOCK = 250_000
+
+
+def score_pairs(
+    experiment: Experiment, runner: Runner, random_state: int, notes: list[str]
+) -> Iterable[Block]:
+    """Scores a pair by |z| in the source's knockout, else its knockdown, else its overexpression.
+
+    The mean and s.d. of a target are taken over the controls and the strains of that kind.
+    """
+    strains = list(find_strains(experiment, notes).values())
+    if not strains:
+        raise InputError(
+            "The zscore method needs steady states in which one named gene was knocked out, "
+            "knocked down or overexpressed, and there are none. Add them, or use the joint method."
+        )
+    shared = (experiment.values, control_rows(experiment), strains, experiment.candidates)
+    size = max(_PAIRS_PER_BLOCK // max(len(experiment.candidates), len(experiment.values)), 1)
+    return runner.map("z-scores", _score_block, shared, split(len(experiment.genes), size))
+
+
+def _score_block(
+    shared: tuple[Floats, Ints, list[Strains], Ints], targets: range, _tick: Tick
+) -> Block:
+    values, controls, all_strains, sources = shared
+    wild_type = values[controls, targets.start : targets.stop].T
+    effect = np.full((len(targets), len(sources)), np.nan)
+    for strains in all_strains:
+        levels, _ = strains.levels(values, targets)
+        mean, sd = mean_and_sd(np.hstack([wild_type, levels]))
+        z = strains.spread(standardize(levels - mean, sd), sources)
+        effect = np.where(np.isnan(effect), strains.direction * z, effect)
+    effect = np.nan_to_num(effect)
+    sign = np.where(effect < 0, -1, 1).astype(np.int8)
+    return pair_block(sources, targets, weight=np.abs(effect), sign=sign)
