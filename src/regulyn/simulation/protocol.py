@@ -1,0 +1,141 @@
+"""The simulated experiments, and their measurement."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regulyn.data import Floats, Ints
+from regulyn.execution import split
+from regulyn.simulation.circuit import Circuit
+from regulyn.simulation.settings import Settings
+from regulyn.simulation.topology import regulator_count
+
+_GAINS = {"control": 1.0, "knockout": 0.0, "knockdown": 0.5, "overexpression": 3.0, "": 1.0}
+_VALUES_PER_BLOCK = 2**22
+_LOG_BACKGROUND = 0.03
+"""The signal of an absent transcript, relative to a gene's highest level."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Runs the experiments of `settings` on one circuit. Genes are known by their index."""
+
+    circuit: Circuit
+    settings: Settings
+    rng: np.random.Generator
+    n_threads: int
+
+    def measure_all(self) -> tuple[Floats, pd.DataFrame]:
+        """The measured values (samples, genes), and the design of each sample."""
+        wild_type = self.circuit.wild_type()
+        steady = self._steady_design()
+        s = self.settings
+        values = np.empty((len(steady) + s.series * s.points, s.genes))
+        for rows in self._blocks(len(steady)):
+            values[rows] = self._settle(wild_type, steady[rows])
+        if s.series:
+            values[len(steady) :] = self._courses(wild_type).reshape(-1, s.genes)
+
+        design = pd.DataFrame(
+            [(kind, genes, "", np.nan) for kind, genes in steady]
+            + [
+                ("", (), str(series + 1), point * s.interval)
+                for series in range(s.series)
+                for point in range(s.points)
+            ],
+            columns=["perturbation", "perturbed", "series", "time"],
+        )
+        repeats = {row: index for index, row in enumerate(steady) if row[1]}
+        strain = np.arange(len(values))
+        strain[: len(steady)] = [repeats.get(row, index) for index, row in enumerate(steady)]
+        self._measure(values, strain)
+        return values, design
+
+    def _blocks(self, count: int) -> list[slice]:
+        size = max(16, _VALUES_PER_BLOCK // self.settings.genes)
+        return [slice(rows.start, rows.stop) for rows in split(count, size)]
+
+    def _seed(self) -> int:
+        return int(self.rng.integers(2**63))
+
+    def _steady_design(self) -> list[tuple[str, tuple[int, ...]]]:
+        s, n_regulators = self.settings, regulator_count(self.settings)
+        order = [*self.rng.permutation(n_regulators).tolist(), *range(n_regulators, s.genes)]
+        shares = {
+            "knockout": s.knockouts,
+            "knockdown": s.knockdowns,
+            "overexpression": s.overexpressions,
+        }
+        strains: list[tuple[str, tuple[int, ...]]] = [
+            (kind, (gene,))
+            for kind, share in shares.items()
+            for gene in order[: round(share * s.genes)]
+        ]
+        for _ in range(s.double_knockouts):
+            pair = self.rng.choice(max(n_regulators, 2), 2, replace=False)
+            strains.append(("knockout", tuple(pair.tolist())))
+        return (
+            [("control", ())] * s.controls + strains * s.replicates + [("", ())] * s.multifactorial
+        )
+
+    def _settle(self, wild_type: Floats, rows: list[tuple[str, tuple[int, ...]]]) -> Floats:
+        gain = np.ones((len(rows), len(wild_type)), np.float32)
+        push, activity = np.zeros_like(gain), np.zeros_like(gain)
+        for row, (kind, genes) in enumerate(rows):
+            gain[row, list(genes)] = _GAINS[kind]
+            if not kind:
+                push[row] = self.rng.normal(0, self.settings.push, len(wild_type))
+                activity[row] = self.rng.normal(0, self.settings.hidden_activity, len(wild_type))
+        return self.circuit.run(
+            wild_type * gain,
+            gain=gain,
+            push=push,
+            activity=activity,
+            seed=self._seed(),
+            n_threads=self.n_threads,
+        )[:, 0]
+
+    def _courses(self, wild_type: Floats) -> Floats:
+        s, rng = self.settings, self.rng
+        shape = (s.series, s.genes)
+        start = self._settle(wild_type, [("control", ())] * s.series)
+        pushed = rng.random(shape) < (0 if s.random_starts else s.pushed_share)
+        if s.random_starts:
+            start = rng.beta(1 + 1.3 * start, 2.3 - start.clip(max=1))
+        # The new basal level is anywhere between off and fully on.
+        push = rng.random(shape) - self.circuit.levels[:, 0]
+        later = self.circuit.run(
+            start,
+            push=pushed * push,
+            activity=pushed * rng.normal(0, s.hidden_activity, shape),
+            interval=s.interval,
+            points=s.points - 1,
+            pushed_points=round(s.push_duration * (s.points - 1)),
+            seed=self._seed(),
+            n_threads=self.n_threads,
+        )
+        return np.concatenate([start[:, None], later], axis=1)
+
+    def _measure(self, values: Floats, strain: Ints) -> None:
+        """Turns true levels into readings, in place. Samples of one strain share their responses."""
+        s, rng = self.settings, self.rng
+        gene_noise = np.exp(rng.normal(0, s.noise_spread, s.genes))
+        gene_scale = np.exp(rng.normal(0, s.scale_spread, s.genes))
+        # The first programme involves most genes; later ones are ever smaller and weaker.
+        order = 1 + np.arange(s.shared_responses)[:, None]
+        involved = rng.random((s.shared_responses, s.genes)) < 0.8 / order**0.8
+        programmes = involved * rng.normal(size=involved.shape) * s.shared_strength / order**0.3
+        shown = rng.standard_t(4, (len(values), s.shared_responses)).clip(-8, 8)[strain]
+        for rows in self._blocks(len(values)):
+            level = values[rows]
+            spread = gene_noise * np.exp(rng.normal(0, s.noise_spread / 2, (len(level), 1)))
+            relative, additive = spread * rng.standard_t(s.tail_degrees, (2, *level.shape))
+            if s.log_scale:
+                level = level + _LOG_BACKGROUND
+            level = level * np.exp(
+                (shown[rows] @ programmes + s.relative_noise * relative).clip(-6, 6)
+            )
+            floor = _LOG_BACKGROUND / 10 if s.log_scale else 0
+            level = np.maximum(level + s.additive_noise * additive, floor) * gene_scale
+            values[rows] = np.log2(level) if s.log_scale else level
