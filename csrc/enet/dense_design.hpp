@@ -1,0 +1,276 @@
+// Dense data. One pass over the caller's array gives either the whole Gram matrix, which targets
+// and folds share, or a single-precision copy for screening.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "enet/design.hpp"
+
+namespace regulyn::enet {
+
+// Calls use(i, k, x[rows[i], feature(k)]), in the order that suits the layout of x.
+template <class Feature, class Use>
+void read(const DenseInput& input, const Index* rows, Index n_rows, Index n_features,
+          Feature&& feature, Use&& use) {
+    const auto from = [&](const auto x) {
+        if (x.col_step == 1) {
+            for (Index i = 0; i < n_rows; ++i) {
+                const auto* row = x.data + rows[i] * x.row_step;
+                for (Index k = 0; k < n_features; ++k) use(i, k, row[feature(k)]);
+            }
+            return;
+        }
+        for (Index k = 0; k < n_features; ++k) {
+            const auto* column = x.data + feature(k) * x.col_step;
+            for (Index i = 0; i < n_rows; ++i) use(i, k, column[rows[i] * x.row_step]);
+        }
+    };
+    std::visit(from, input);
+}
+
+class DenseColumns : public Columns {
+  public:
+    DenseColumns(const Design& design, const DenseInput& x) : design_(design), x_(x) {}
+
+    void hold(const Indices& features) override {
+        const Indices slots = changed_slots(held_, features);
+        const Sample& sample = design_.sample;
+        if (length(features) > values_.cols())
+            values_.conservativeResize(padded(sample.size()),
+                                       std::min(roomy(length(features)), design_.data.n_features));
+        for (Index first = 0; first < length(slots); first += kGroup) {
+            const Index* group = &slots[first];
+            const Index count = std::min(kGroup, length(slots) - first);
+            read(
+                x_, sample.rows.data(), sample.size(), count,
+                [&](Index k) { return features[group[k]]; },
+                [&](Index i, Index k, double value) { values_(i, group[k]) = value; });
+            for (Index k = 0; k < count; ++k) {
+                auto column = values_.col(group[k]).array();
+                column.head(sample.size()) -= design_.means[features[group[k]]];
+                column.head(sample.size()) *= sample.roots.array();
+                column.tail(values_.rows() - sample.size()).setZero();
+            }
+        }
+    }
+
+    double dot(Index slot, const double* vector) const override {
+        return values_.col(slot).dot(Vector::MapAligned(vector, values_.rows()));
+    }
+    void add(Index slot, double scale, double* vector) const override {
+        Vector::MapAligned(vector, values_.rows()) += scale * values_.col(slot);
+    }
+    double offset(Index) const override { return 0; }
+    void subtract(Eigen::Ref<Matrix> out, const Eigen::Ref<const Matrix>& coefs) const override {
+        subtract_fit(out, values_, coefs);
+    }
+    const Matrix* dense() const override { return &values_; }
+
+  private:
+    static constexpr Index kGroup = 64;  // columns written at once; they stay in the cache
+    const Design& design_;
+    const DenseInput& x_;
+    Indices held_;
+    Matrix values_;
+};
+
+class DenseDesign : public Design {
+  public:
+    // The shared Gram matrix takes at most 200 MB.
+    static constexpr Index kMaxGramSide = 4992;
+
+    // Whether X'X costs less than the parts of it that `n_paths` paths would compute themselves.
+    static bool gram_pays(Index n, Index p, Index n_paths) {
+        if (p <= 2 * kPanel || p <= std::min<Index>(n, n_paths > 0 ? 1000 : 400)) return true;
+        const double active = static_cast<double>(std::min(n, p));
+        return p <= kMaxGramSide && n >= 128 && 3.0 * p * p <= n_paths * active * active;
+    }
+
+    // A fold passes the design of all samples as `whole`, to start from its Gram matrix.
+    DenseDesign(const Data& source, const Vector& weights, bool keep_gram, const Design* whole,
+                Job& job)
+        : Design(source, weights),
+          x_(std::get<DenseInput>(source.x)),
+          n_panels_((source.n_features + kPanel - 1) / kPanel) {
+        if (!keep_gram) {
+            panels_.resize(kPanel, n_panels_ * sample.size());
+            scan(job);
+        } else if (whole && 2 * sample.size() > whole->sample.size()) {
+            scan(job);
+            if (!downdate_gram(*whole, weights, job)) compute_gram(job);
+        } else {
+            compute_gram(job);
+        }
+    }
+
+    std::unique_ptr<Columns> columns() const override {
+        return std::make_unique<DenseColumns>(*this, x_);
+    }
+    bool is_dense() const override { return true; }
+    const Matrix* gram() const override { return gram_.size() ? &gram_ : nullptr; }
+
+    void screen(Index target, const Indices& features, const Matrix& coefs, Columns& columns,
+                Screen& out) const override {
+        if (gram()) return screen_by_gram(target, features, coefs, out);
+        const Index n = sample.size();
+        const Matrix residuals = unit_residuals(target, features, coefs, columns);
+        const FloatMatrix by_sample = residuals.topRows(n).transpose().cast<float>();
+        out.values.setZero(n_panels_ * kPanel, coefs.cols());
+        for (Index panel = 0; panel < n_panels_; ++panel)
+            multiply_add(out.values.middleRows(panel * kPanel, kPanel), 1,
+                         panels_.middleCols(panel * n, n), by_sample.transpose());
+        // The worst case for an inner product of n terms with a unit vector (Higham, Accuracy and
+        // Stability of Numerical Algorithms, section 3.1), and for rounding its inputs.
+        out.errors = std::expm1((n + 3) * kFloatError) * residuals.colwise().norm();
+    }
+
+    Matrix predict(const Indices& rows, const Path& path) const override {
+        Matrix x = Matrix::Zero(padded(length(rows)), length(path.features));
+        read(
+            x_, rows.data(), length(rows), x.cols(), [&](Index k) { return path.features[k]; },
+            [&](Index i, Index k, double value) { x(i, k) = value - means[path.features[k]]; });
+        Matrix fitted = Matrix::Zero(x.rows(), path.coefs.cols());
+        multiply_add(fitted, 1, x, path.coefs);
+        return fitted.topRows(length(rows));
+    }
+
+  private:
+    // A panel is kPanel features of some samples, with a sample's values adjacent.
+    static constexpr Index kPanel = 48, kGramDepth = 192;
+    using Panel = Eigen::Matrix<double, kPanel, Eigen::Dynamic>;
+    using PanelColumn = Eigen::Matrix<double, kPanel, 1>;
+
+    // out = roots * (x - origin), for out.cols() rows of `from` starting at `first`.
+    void load(Eigen::Ref<Panel> out, Index panel, const Sample& from, Index first,
+              const Vector& origin) const {
+        const Index start = panel * kPanel, width = std::min(kPanel, data.n_features - start);
+        out.bottomRows(kPanel - width).setZero();
+        read(
+            x_, &from.rows[first], out.cols(), width, [start](Index k) { return start + k; },
+            [to = out.data()](Index i, Index k, double value) { to[i * kPanel + k] = value; });
+        const PanelColumn offsets = origin.segment<kPanel>(start);
+        for (Index i = 0; i < out.cols(); ++i)
+            out.col(i) = from.roots[first + i] * (out.col(i) - offsets);
+    }
+
+    // Calls use(panel, values, first sample) for all of `from`, and adds gram_scale times the
+    // products of all features to the lower triangle of the Gram matrix.
+    template <class Use>
+    void for_each_panel(const Sample& from, const Vector& origin, double gram_scale, Job& job,
+                        Use&& use) {
+        const Index depth = panels_.size() ? from.size() : std::min(kGramDepth, from.size());
+        Panel buffer(kPanel, gram_scale != 0 ? depth * n_panels_ : depth);
+        for (Index first = 0; first < from.size(); first += depth) {
+            const Index count = std::min(depth, from.size() - first);
+            for (Index panel = 0; panel < n_panels_; ++panel) {
+                job.check();
+                auto values = buffer.middleCols(gram_scale != 0 ? panel * depth : 0, count);
+                load(values, panel, from, first, origin);
+                use(panel, values, first);
+                if (gram_scale != 0) add_products(buffer, depth, count, panel, gram_scale);
+            }
+        }
+    }
+
+    // Multiplies a panel with itself and with those before it.
+    void add_products(const Panel& buffer, Index depth, Index count, Index panel, double scale) {
+        constexpr Index kStrip = kPanel / 2;
+        for (Index top = 0; top < kPanel; top += kStrip) {
+            const Index row = panel * kPanel + top;
+            const Index height = std::min(kStrip, padded(data.n_features) - row);
+            for (Index other = 0; other <= panel && height > 0; ++other) {
+                const Index width = std::min(kPanel, row + height - other * kPanel);
+                multiply_add(gram_.block(row, other * kPanel, height, width), scale,
+                             buffer.block(top, panel * depth, height, count),
+                             buffer.block(0, other * depth, width, count).transpose());
+            }
+        }
+    }
+
+    // Finds the means, squares and correlations, and fills panels_ or gram_ if it has room.
+    // Values are measured from the heaviest sample, which lies within sqrt(n) standard deviations
+    // of the mean, so one pass is accurate and leaves a constant exactly zero. Returns the means
+    // as measured from there.
+    Vector scan(Job& job) {
+        const Index n = sample.size(), rows = n_panels_ * kPanel, n_targets = targets.cols();
+        Vector origin = Vector::Zero(rows);
+        if (data.intercept)
+            read(
+                x_, &sample.heaviest, 1, data.n_features, [](Index k) { return k; },
+                [&](Index, Index k, double value) { origin[k] = value; });
+        Matrix probes(n, n_targets + 1);
+        probes << targets.topRows(n), sample.roots * double(data.intercept);
+        correlations.setZero(rows, n_targets + 1);
+        squares.setZero(rows);
+        const auto use = [&](Index panel, const auto& values, Index first) {
+            multiply_add(correlations.middleRows(panel * kPanel, kPanel), 1, values,
+                         probes.middleRows(first, values.cols()));
+            PanelColumn sum = PanelColumn::Zero();
+            for (Index i = 0; i < values.cols(); ++i) sum += values.col(i).cwiseAbs2();
+            squares.segment<kPanel>(panel * kPanel) += sum;
+            if (panels_.size() == 0) return;
+            const PanelColumn inverse = sum.unaryExpr(&scale_of).cwiseInverse();
+            for (Index i = 0; i < n; ++i) {
+                float* to = &panels_(0, panel * n + i);
+                for (Index k = 0; k < kPanel; ++k) to[k] = float(values(k, i) * inverse[k]);
+            }
+        };
+        for_each_panel(sample, origin, gram_.size() ? 1 : 0, job, use);
+        const Vector shift = correlations.col(n_targets);
+        scales = squares.unaryExpr(&scale_of);
+        squares -= shift.cwiseAbs2();
+        means = origin + shift;
+        return shift;
+    }
+
+    void compute_gram(Job& job) {
+        gram_.setZero(padded(data.n_features) | 8, padded(data.n_features));
+        finish_gram(scan(job));
+    }
+
+    // Takes the held-out samples out of the whole design's Gram matrix. It declines if that would
+    // cancel many digits, as when an outlier is held out, or if the fold repeats samples.
+    bool downdate_gram(const Design& whole, const Vector& weights, Job& job) {
+        const Vector held_out = data.weights - weights;
+        const auto kept = squares.array() * (sample.total / whole.sample.total);
+        if (held_out.minCoeff() < 0 || held_out.maxCoeff() == 0 ||
+            (kept > 0 && kept < 1e-3 * whole.squares.array()).any())
+            return false;
+        const Sample removed(held_out);
+        gram_ = *whole.gram() * (whole.sample.total / sample.total);
+        for_each_panel(removed, whole.means, -removed.total / sample.total, job,
+                       [](Index, const auto&, Index) {});
+        finish_gram(means - whole.means);
+        return true;
+    }
+
+    // Centres products that were measured from `shift` below the means, and mirrors the triangle.
+    void finish_gram(const Vector& shift) {
+        const Index side = gram_.cols();
+        for (Index j = 0; j < side; j += 8)
+            for (Index i = j; i < side; i += 8) {
+                Eigen::Matrix<double, 8, 8> block = gram_.block<8, 8>(i, j);
+                block -= shift.segment<8>(i).lazyProduct(shift.segment<8>(j).transpose());
+                gram_.block<8, 8>(j, i) = block.transpose();
+                gram_.block<8, 8>(i, j) = block;
+            }
+    }
+
+    void screen_by_gram(Index target, const Indices& features, const Matrix& coefs,
+                        Screen& out) const {
+        const Index side = gram_.cols();
+        Matrix exact = correlations.col(target).head(side).replicate(1, coefs.cols());
+        subtract_fit(exact, gram_, coefs, features.data());
+        const Vector inverse = (target_norms[target] * scales.head(side)).cwiseInverse();
+        out.values = (inverse.asDiagonal() * exact).cast<float>();
+        out.errors.setConstant(coefs.cols(), kFloatError);
+    }
+
+    const DenseInput& x_;
+    Index n_panels_;
+    FloatMatrix panels_;  // kPanel x (panels * samples), each feature over its scale
+    Matrix gram_;
+};
+
+}  // namespace regulyn::enet

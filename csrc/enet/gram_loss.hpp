@@ -1,0 +1,200 @@
+// The loss through the working set's Gram matrix: no step depends on the number of samples.
+#pragma once
+
+#include "enet/cholesky.hpp"
+#include "enet/loss.hpp"
+
+namespace regulyn::enet {
+
+class GramLoss : public Loss {
+  public:
+    // The Gram matrix and its factor take at most 200 MB each, per thread.
+    static constexpr Index kMaxSlots = 3300;
+
+    GramLoss(const Design& design, Index target, const WorkingSet& set, Columns& columns, Job& job)
+        : design_(design), target_(target), set_(set), columns_(columns), job_(job) {}
+
+    // The number of iterations on the residual that cost as much as solving an alpha here. With
+    // sparse columns the Gram matrix stays the dearer way even once it is there.
+    Index price(Index reuse) const {
+        if (!design_.is_dense()) return set_.size() / 16;
+        return design_.gram() ? 0 : (set_.size() - length(held_)) / (40 * reuse);
+    }
+
+    void prepare(Index reuse) override {
+        reuse_ = reuse;
+        if (held_ == set_.features) return;
+        const Index before = length(held_), size = set_.size();
+        const Indices slots = changed_slots(held_, set_.features);
+        factored_.resize(size, false);
+        for (const Index slot : slots)
+            if (factored_[slot]) drop_from_factor([slot](Index other) { return other == slot; });
+        if (padded(size) > gram_.rows()) {
+            const Index side = std::min(roomy(size), padded(design_.data.n_features) | 8);
+            Matrix larger(side, side);
+            larger.topLeftCorner(before, before) = gram_.topLeftCorner(before, before);
+            gram_.swap(larger);
+        }
+        fill(slots, before);
+        gram_.block(size, 0, padded(size) - size, size).setZero();
+        at_zero_.setZero(padded(size));
+        at_zero_.head(size) = gather(design_.correlations.col(target_), held_);
+    }
+
+    double reset(const Vector& coef) override {
+        correlations_ = at_zero_;
+        subtract_fit(correlations_, gram_, coef);
+        const double explained = coef.dot((at_zero_ + correlations_).head(coef.size()));
+        return std::max(design_.target_norms[target_] * design_.target_norms[target_] - explained,
+                        0.0);
+    }
+
+    double correlation(Index slot) const override { return correlations_[slot]; }
+
+    void move(Index slot, double step) override {
+        correlations_ -= step * gram_.col(slot).head(correlations_.size());
+    }
+
+    double curvature(const Indices& slots, const std::vector<double>& step) const override {
+        double sum = 0;
+        for (Index j = 0; j < length(slots); ++j)
+            for (Index i = 0; i < length(slots); ++i)
+                sum += step[i] * step[j] * gram_(slots[i], slots[j]);
+        return sum;
+    }
+
+    // A new row of the factor takes about a tenth of a sweep.
+    Index newton_price(Index support_size, double) const override {
+        return std::max<Index>(support_size - factor_.size(), 0) / (30 * reuse_);
+    }
+
+    // The factor is of M = X'X + diag(shifts), made for an earlier l2. It preconditions H, and
+    // H d = M d + (l2 factors - shifts) d needs no product with the Gram matrix.
+    Vector newton_step(const Indices& support, const Vector& force, double l2,
+                       double reduction) override {
+        update_factor(support, l2);
+        const Vector norms = gather(set_.norms, order_);
+        const Vector lag = (l2 * gather(set_.factors, order_) - gather(shifts_, order_))
+                               .cwiseQuotient(norms.cwiseAbs2());
+        const auto precondition = [&](const Vector& residual) {
+            ++solves_;
+            Vector z = residual.cwiseProduct(norms);
+            factor_.solve(z);
+            return Vector(z.cwiseProduct(norms));
+        };
+        const auto multiply = [&](const Vector& direction, const Vector& scaled) {
+            return Vector(scaled + lag.cwiseProduct(direction));
+        };
+        --solves_;
+        const Vector step = conjugate_gradients(gather(force, order_).cwiseQuotient(norms),
+                                                reduction, 20, precondition, multiply);
+        return scatter(step.cwiseQuotient(norms), order_, set_.size());
+    }
+
+  private:
+    static constexpr Index kStrip = 24;
+
+    // Computes the rows and columns of `slots`, which ascend. Those from `fresh` on are all new, so
+    // each needs only its products with the slots before it.
+    void fill(const Indices& slots, Index fresh) {
+        if (!design_.gram()) columns_.hold(held_);
+        for (Index first = 0; first < length(slots); first += kStrip) {
+            job_.check();
+            const Index* strip = &slots[first];
+            const Index count = std::min(kStrip, length(slots) - first);
+            const Index width = std::max(fresh, strip[count - 1] + 1);
+            const Matrix products = products_with(strip, count, width);
+            for (Index k = 0; k < count; ++k)
+                gram_.col(strip[k]).head(width) = products.row(k).transpose();
+            for (Index slot = 0; slot < width; ++slot)
+                for (Index k = 0; k < count; ++k) gram_(strip[k], slot) = products(k, slot);
+        }
+    }
+
+    Matrix products_with(const Index* strip, Index count, Index width) const {
+        Matrix products = Matrix::Zero(padded(count), width);
+        if (const Matrix* shared = design_.gram()) {
+            for (Index k = 0; k < count; ++k)
+                for (Index slot = 0; slot < width; ++slot)
+                    products(k, slot) = (*shared)(held_[slot], held_[strip[k]]);
+            return products;
+        }
+        if (!design_.is_dense()) {
+            for (Index k = 0; k < count; ++k) {
+                Vector column = Vector::Zero(design_.targets.rows());
+                columns_.subtract(column, -Vector::Unit(set_.size(), strip[k]));
+                for (Index slot = 0; slot < width; ++slot)
+                    products(k, slot) = columns_.dot(slot, column.data());
+            }
+            return products;
+        }
+        const Matrix& x = *columns_.dense();
+        Matrix rows = Matrix::Zero(padded(count), x.rows());
+        for (Index k = 0; k < count; ++k) rows.row(k) = x.col(strip[k]).transpose();
+        multiply_add(products, 1, rows, x.leftCols(width));
+        return products;
+    }
+
+    template <class Predicate>
+    void drop_from_factor(Predicate&& leaves) {
+        for (Index position = length(order_) - 1; position >= 0; --position) {
+            if (!leaves(order_[position])) continue;
+            factored_[order_[position]] = false;
+            order_.erase(order_.begin() + position);
+            factor_.remove(position);
+        }
+    }
+
+    void update_factor(const Indices& support, double l2) {
+        std::vector<char> wanted(set_.size(), false);
+        Index leaving = length(order_);
+        for (const Index slot : support) {
+            wanted[slot] = true;
+            leaving -= factored_[slot];
+        }
+        // Start over once extra solves or deletions cost as much as a new factor.
+        const bool stale = l2 < factor_l2_ / 4 || l2 > factor_l2_ * 4;
+        if (stale || order_.empty() || solves_ + leaving / 2 > 6 + length(support) / 16) {
+            Indices kept;
+            for (const Index slot : order_)
+                if (wanted[slot]) kept.push_back(slot);
+            for (const Index slot : order_) factored_[slot] = wanted[slot];
+            order_ = kept;
+            factor_.clear();
+            shifts_.assign(set_.size(), 0);
+            factor_l2_ = l2;
+            solves_ = 0;
+        } else {
+            drop_from_factor([&](Index slot) { return !wanted[slot]; });
+        }
+        for (const Index slot : support)
+            if (!std::exchange(factored_[slot], true)) order_.push_back(slot);
+        shifts_.resize(set_.size());
+        for (Index position = factor_.size(); position < length(order_); ++position)
+            shifts_[order_[position]] = l2 * set_.factors[order_[position]];
+        const auto entry = [&](Index i, Index j) {
+            return gram_(order_[j], order_[i]) + (i == j ? shifts_[order_[i]] : 0);
+        };
+        factor_.grow(length(order_), entry, job_);
+    }
+
+    const Design& design_;
+    Index target_;
+    const WorkingSet& set_;
+    Columns& columns_;
+    Job& job_;
+    Index reuse_ = 1;
+
+    Indices held_;
+    Matrix gram_;
+    Vector at_zero_, correlations_;  // X'y and X'r
+
+    Cholesky factor_;
+    Indices order_;  // the factor's slots, oldest first: these seldom leave, which costs most
+    std::vector<char> factored_;
+    std::vector<double> shifts_;
+    double factor_l2_ = 0;
+    Index solves_ = 0;  // beyond one per Newton step, since the factor was new
+};
+
+}  // namespace regulyn::enet

@@ -1,0 +1,236 @@
+// Follows one target down its alphas, a batch at a time: forecast which features will matter,
+// solve on those alone, then check the whole batch against all others in one pass over the data.
+// A solution is accepted only when its duality gap over all features is within the tolerance.
+#pragma once
+
+#include <tuple>
+
+#include "enet/descent.hpp"
+#include "enet/gram_loss.hpp"
+#include "enet/outsiders.hpp"
+#include "enet/residual_loss.hpp"
+
+namespace regulyn::enet {
+
+class PathSolver {
+  public:
+    PathSolver(const Design& design, const Task& task, const Settings& settings, Job& job)
+        : design_(design),
+          task_(task),
+          settings_(settings),
+          job_(job),
+          n_alphas_(task.alphas.size()),
+          target_norm_(design.target_norms[task.target]),
+          columns_(design.columns()),
+          gram_loss_(design, task.target, set_, *columns_, job),
+          residual_loss_(design, task.target, set_, *columns_, job),
+          outsiders_(design, task, settings.positive),
+          row_of_(design.data.n_features, -1) {
+        path_.gaps.setZero(n_alphas_);
+        path_.intercepts.setConstant(n_alphas_, design.target_means[task.target]);
+        path_.iterations.assign(n_alphas_, 0);
+    }
+
+    Path run() && {
+        if (target_norm_ > 0) {
+            start();
+            while (next_ < n_alphas_) attempt_batch();
+        }
+        path_.coefs.setZero(length(path_.features), n_alphas_);
+        for (Index a = 0; a < length(accepted_); ++a)
+            path_.coefs.col(a).head(accepted_[a].size()) = accepted_[a];
+        return std::move(path_);
+    }
+
+  private:
+    // A batch reaches down to kSpan times its first alpha. Features join the working set when
+    // their forecast urge is above kJoin times l1, and may be replaced when it is below kLeave.
+    static constexpr double kSpan = 0.71, kJoin = 0.85, kLeave = 0.7;
+    static constexpr Index kMaxBatch = 32, kMinRecruits = 64;
+    // Enough for a solution that is known to lack features.
+    static constexpr double kRoughTolerance = 1e-2;
+
+    struct Solution {
+        double alpha = 0;
+        Vector coef;  // by slot
+        Gap gap;
+    };
+
+    Penalty penalty(Index a) const {
+        const double alpha = task_.alphas[a];
+        return {alpha * task_.l1_ratio, alpha * (1 - task_.l1_ratio), settings_.positive};
+    }
+
+    Index support_size() const { return (last_.coef.array() != 0).count(); }
+
+    void start() {
+        std::vector<double> coef;
+        for (Index j = 0; j < design_.data.n_features; ++j) {
+            const double given = task_.start ? task_.start[j] : 0;
+            if (given == 0 && task_.factors[j] > 0) continue;
+            if (!(design_.squares[j] > 0) || std::isinf(task_.factors[j])) continue;
+            place(j, set_.size());
+            coef.push_back(settings_.positive ? std::max(given, 0.0) : given);
+        }
+        before_.coef = last_.coef = Vector::Map(coef.data(), length(coef));
+        if (!task_.start) overlooked_ = outsiders_.forecast(0, penalty(0).l1);
+    }
+
+    void attempt_batch() {
+        const Index limit = std::max(kMinRecruits, support_size());
+        const bool crowded = length(overlooked_) > limit;
+        Index end = next_ + 1;
+        while (!crowded && end < std::min(n_alphas_, next_ + kMaxBatch) &&
+               task_.alphas[end] >= kSpan * task_.alphas[next_])
+            ++end;
+        recruit(end - 1, limit);
+
+        const bool rough = crowded && outsiders_.count() > 0;
+        std::vector<Solution> batch{before_, last_};
+        for (Index a = next_; a < end; ++a) solve(a, rough ? kRoughTolerance : 0, batch);
+        review(batch, end - next_);
+    }
+
+    // Extends the working set for the alphas up to number `a`.
+    void recruit(Index a, Index limit) {
+        const double alpha = task_.alphas[a], l1 = penalty(a).l1;
+        // Slots are reused only after progress, so no feature can leave and return forever.
+        Indices spare;
+        for (Index slot = 0; slot < set_.size() && !retrying_; ++slot)
+            if (last_.coef[slot] == 0 && before_.coef[slot] == 0 && set_.factors[slot] > 0 &&
+                outsiders_.forecast_of(set_.features[slot], alpha) < kLeave * l1)
+                spare.push_back(slot);
+        const auto admit = [&](Outsiders::Candidates candidates) {
+            Outsiders::keep_strongest(candidates, limit);
+            for (const auto& candidate : candidates) {
+                if (spare.empty()) spare.push_back(set_.size());
+                place(candidate.second, spare.back());
+                spare.pop_back();
+            }
+        };
+        const bool crowded = length(overlooked_) > limit;
+        admit(std::exchange(overlooked_, {}));
+        if (!crowded) admit(outsiders_.forecast(alpha, kJoin * l1));
+        // A few remaining features cost less inside than their screening does.
+        if (l1 == 0 || outsiders_.count() <= kMinRecruits + set_.size() / 4)
+            for (Index j = 0; outsiders_.count() > 0; ++j)
+                if (outsiders_.contains(j)) place(j, set_.size());
+        for (Vector* coef : {&last_.coef, &before_.coef})
+            coef->conservativeResizeLike(Vector::Zero(set_.size()));
+    }
+
+    void place(Index feature, Index slot) {
+        if (slot < set_.size()) outsiders_.add(set_.features[slot]);
+        outsiders_.remove(feature);
+        set_.put(slot, feature, task_.factors[feature], design_.squares[feature]);
+    }
+
+    // Solves alpha number `a` on the working set, and appends the solution to `batch`.
+    void solve(Index a, double rough_tolerance, std::vector<Solution>& batch) {
+        Solution solution{task_.alphas[a], extrapolate(batch, task_.alphas[a]), {}};
+        const double tolerance = std::max(settings_.tolerance, rough_tolerance);
+        int& iterations = path_.iterations[a];
+        const auto descend = [&](Loss& loss, Index budget) {
+            loss.prepare(n_alphas_ - a);
+            const auto limit = std::min<Index>(iterations + budget, settings_.max_iterations);
+            solution.gap = Descent(loss, set_, penalty(a), target_norm_, solution.coef, job_)
+                               .run(tolerance, iterations, static_cast<int>(limit));
+        };
+        if (!gram_suits(a, (solution.coef.array() != 0).count())) {
+            descend(residual_loss_, settings_.max_iterations);
+        } else {
+            // Easy problems are solved in fewer sweeps than the Gram matrix would cost.
+            const Index price = gram_loss_.price(n_alphas_ - a);
+            if (price > 4) descend(residual_loss_, price);
+            if (price <= 4 || !solution.gap.within(tolerance))
+                descend(gram_loss_, settings_.max_iterations);
+        }
+        batch.push_back(std::move(solution));
+    }
+
+    bool gram_suits(Index a, Index support_size) const {
+        const Index n = design_.sample.size();
+        const bool wide = support_size > 2 * n + 32 || set_.size() > 4 * n + 512;
+        return set_.size() <= GramLoss::kMaxSlots &&
+               !(wide && design_.is_dense() && penalty(a).l2 > 0);
+    }
+
+    // The last solution, and the latest before it that has a larger alpha.
+    static std::pair<const Solution&, const Solution&> last_two(const std::vector<Solution>& batch,
+                                                                Index last) {
+        Index before = last - 1;
+        while (before > 0 && batch[before].alpha == batch[last].alpha) --before;
+        return {batch[before], batch[last]};
+    }
+
+    // Between changes of its support the path is nearly straight.
+    static Vector extrapolate(const std::vector<Solution>& batch, double alpha) {
+        const auto [before, last] = last_two(batch, length(batch) - 1);
+        const double ahead = (last.alpha - alpha) / (before.alpha - last.alpha);
+        if (!(before.alpha > last.alpha && ahead <= 2)) return last.coef;
+        const Vector guess = last.coef + ahead * (last.coef - before.coef);
+        return (guess.array() * last.coef.array() > 0).select(guess, 0);
+    }
+
+    // Accepts the last `count` solutions of the batch, up to the first that is not good enough.
+    void review(std::vector<Solution>& batch, Index count) {
+        const Index first = length(batch) - count;
+        const bool screened = outsiders_.count() > 0;
+        if (screened) {
+            Matrix coefs(set_.size(), count);
+            for (Index k = 0; k < count; ++k) coefs.col(k) = batch[first + k].coef;
+            outsiders_.screen(set_.features, coefs, &task_.alphas[next_], *columns_);
+        }
+        retrying_ = false;
+        Index k = 0;
+        for (; k < count && !retrying_; ++k) {
+            Solution& solution = batch[first + k];
+            if (screened) overlooked_ = outsiders_.charge(k, penalty(next_).l1, solution.gap);
+            retrying_ = !solution.gap.within(settings_.tolerance) &&
+                        path_.iterations[next_] < settings_.max_iterations;
+            if (!retrying_) accept(solution);
+        }
+        std::tie(before_, last_) = last_two(batch, first + k - 1);
+    }
+
+    void accept(const Solution& solution) {
+        const Indices support = nonzero_rows(solution.coef);
+        for (const Index slot : support)
+            if (const Index j = set_.features[slot]; row_of_[j] < 0) {
+                row_of_[j] = length(path_.features);
+                path_.features.push_back(j);
+            }
+        Vector& coef = accepted_.emplace_back(Vector::Zero(length(path_.features)));
+        for (const Index slot : support) {
+            coef[row_of_[set_.features[slot]]] = solution.coef[slot];
+            path_.intercepts[next_] -= design_.means[set_.features[slot]] * solution.coef[slot];
+        }
+        path_.gaps[next_] = solution.gap.value();
+        if (!solution.gap.within(settings_.tolerance))
+            path_.missed_gap = std::max(solution.gap.value(), path_.missed_gap);
+        ++next_;
+    }
+
+    const Design& design_;
+    const Task& task_;
+    const Settings& settings_;
+    Job& job_;
+    Index n_alphas_;
+    double target_norm_;
+
+    WorkingSet set_;
+    std::unique_ptr<Columns> columns_;
+    GramLoss gram_loss_;
+    ResidualLoss residual_loss_;
+    Outsiders outsiders_;
+    Outsiders::Candidates overlooked_;  // by the solution that was reviewed last
+    Solution before_, last_;
+    bool retrying_ = false;
+
+    Index next_ = 0;  // the first alpha without an accepted solution
+    Path path_;
+    Indices row_of_;  // each feature's row in path_
+    std::vector<Vector> accepted_;
+};
+
+}  // namespace regulyn::enet
