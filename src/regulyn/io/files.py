@@ -1,7 +1,5 @@
 """Gets the content of a file as delimited text, whether it is plain, gzipped or a workbook."""
 
-import csv
-import datetime
 import gzip
 import io
 import os
@@ -9,81 +7,67 @@ import warnings
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
+
+import pandas as pd
 
 from regulyn.errors import InputError
+from regulyn.io.limits import check_limit
 
 FilePath = str | os.PathLike[str]
 
-MAX_BYTES = 4 << 30
-"""The largest file, after unpacking."""
 
-
-def read_text(path: FilePath) -> bytes:
-    """The file's text in UTF-8, with every line ending in a line feed."""
-    try:
-        data = _read_limited(path)
-        if data.startswith(b"PK\x03\x04"):
-            return _workbook_text(data, path)
-        if not data.isascii():
-            data = data.decode("utf-8-sig").encode()
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path}: the file is not UTF-8 text. Save it as 'CSV UTF-8' or as an .xlsx workbook."
-        ) from error
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: the file cannot be read ({cause}).") from error
+def read_text(path: FilePath) -> tuple[bytes, str]:
+    """The file's text in UTF-8 with plain line feeds, and a name for it in messages."""
+    data = read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        return _first_sheet(data, os.fspath(path))
     if b"\0" in data:
-        raise InputError(f"{path}: the file is not text. Give a TSV, CSV or .xlsx file.")
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def _read_limited(path: FilePath) -> bytes:
-    _check_size(Path(path).stat().st_size, path)
-    data = Path(path).read_bytes()
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    unpacked = io.BytesIO()
-    with gzip.open(io.BytesIO(data)) as stream:
-        while chunk := stream.read(1 << 24):
-            _check_size(unpacked.tell() + unpacked.write(chunk), path)
-    return unpacked.getvalue()
-
-
-def _check_size(size: int, path: FilePath) -> None:
-    if size > MAX_BYTES:
         raise InputError(
-            f"{path}: the file holds more than {MAX_BYTES >> 30} GiB, the limit for a table. "
-            "Keep only the genes and samples that you need, or give single cells as .h5ad."
+            f"{path}: the file holds NUL bytes, so it is damaged, UTF-16 or not text. "
+            "Save the table as 'CSV UTF-8', as tab-separated text or as an .xlsx workbook."
         )
+    if not data.isascii():
+        data = data.decode("utf-8-sig", errors="backslashreplace").encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data, os.fspath(path)
 
 
-def _workbook_text(data: bytes, path: FilePath) -> bytes:
-    """The first sheet that holds anything, as tab-separated text."""
-    import openpyxl
+def read_bytes(path: FilePath) -> bytes:
+    """The file's content, unpacked if it is gzipped."""
+    try:
+        check_limit(path, Path(path).stat().st_size, "bytes")
+        data = Path(path).read_bytes()
+        if not data.startswith(b"\x1f\x8b"):
+            return data
+        unpacked = io.BytesIO()
+        with gzip.open(io.BytesIO(data)) as stream:
+            while chunk := stream.read(1 << 24):
+                unpacked.write(chunk)
+                check_limit(path, unpacked.tell(), "bytes")
+        return unpacked.getvalue()
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: the gzip file is damaged or cut short ({error}).") from error
+    except OSError as error:
+        raise InputError(f"{path}: the file cannot be read ({error.strerror}).") from error
 
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+
+def _first_sheet(data: bytes, name: str) -> tuple[bytes, str]:
+    """The first sheet of a workbook that holds anything, as tab-separated text."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()), path)
+            size = sum(member.file_size for member in archive.infolist())
+        check_limit(name, size, "bytes of workbook")
         # openpyxl warns about styles and extensions, which hold no data.
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            for sheet in book.worksheets:
-                sheet.reset_dimensions()
-                writer.writerows(map(_cell_text, row) for row in sheet.values)
-                if text.getvalue().strip():
-                    break
+        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(io.BytesIO(data)) as book:
+            for sheet in book.sheet_names:
+                cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+                if not cells.empty:
+                    text = cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
+                    several = len(book.sheet_names) > 1
+                    return text.encode(), f"{name} (sheet {sheet!r})" if several else name
     except InputError:
         raise
     except Exception as error:  # A damaged workbook can raise nearly anything.
-        raise InputError(f"{path}: the file is not a readable .xlsx workbook ({error}).") from error
-    return text.getvalue().encode()
-
-
-def _cell_text(cell: Any) -> Any:
-    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
-        return cell.date()
-    return cell
+        raise InputError(f"{name}: the file is not a readable .xlsx workbook ({error}).") from error
+    return b"", name

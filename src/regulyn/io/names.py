@@ -1,23 +1,121 @@
-"""Reads lists of genes and tables of their names."""
+"""Reads lists and tables of gene names, and matches names between files."""
 
+import os
 import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
-from regulyn.io.table import Source, read_table
+import pandas as pd
+
+from regulyn.errors import InputError
+from regulyn.io.delimited import ALL, Source, read_table
+from regulyn.io.layout import list_start
+from regulyn.io.table import as_label
+
+_SGD_WIDTH = 16
+_SGD_NAMES = (3, 4, 5)
+_HEADING = re.compile(r"(.*[\W_])?(gene|probe|symbol|name|alias|orf|id)s?([\W_].*)?", re.IGNORECASE)
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_DATE = re.compile(
+    rf"\d\d?[-. ]{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d+"
+)
 
 
 def read_gene_names(source: Source) -> list[tuple[str, ...]]:
-    """Tuples of names that mean one gene, main names first."""
-    table = read_table(source, "gene names", text_columns=100, has_header=lambda _: False)
-    columns = (3, 4, 5) if len(table.header) == 16 else range(len(table.header))
-    groups = (
-        tuple(name for cell in row for name in re.split(r"\||\s+///\s+", cell) if name.strip("-"))
-        for row in zip(*map(table.text, columns), strict=True)
-    )
-    return [names for names in groups if len(names) > 1]
+    """Tuples of names that mean one gene, main names first.
+
+    Reads SGD's feature table, or any table with one gene a row. A cell may list aliases with `|`
+    or `,` between them. Of a probe's genes, written `A /// B`, only the first counts.
+    """
+    table = read_table(source, "gene names", list_start, text_columns=ALL, ragged=True)
+    columns = [table.text(column) for column in range(len(table.header))]
+    if len(columns) == _SGD_WIDTH and re.fullmatch(r"S\d{9}", columns[0][-1]):
+        columns = [columns[column] for column in _SGD_NAMES]
+    else:  # Descriptions have spaces, and classes such as protein_coding repeat.
+        columns = [
+            cells
+            for cells in columns
+            if (filled := [cell.partition(" /// ")[0] for cell in cells if cell.strip("-")])
+            and 10 * len(set(filled)) > len(filled) > 2 * sum(c.count(" ") > 1 for c in filled)
+        ]
+    rows = list(zip(*columns, strict=True))
+    if rows and any(map(_HEADING.fullmatch, rows[0])):
+        del rows[0]
+    groups = [names for row in rows if len(names := _names_in(row)) > 1]
+    if not groups:
+        raise InputError(
+            f"{table.name}: no row holds two names. Give one gene a row, with one name a column."
+        )
+    return groups
 
 
-def read_gene_list(source: Source) -> list[str]:
-    """One name a line."""
-    return list(
-        read_table(source, "regulators", text_columns=1, has_header=lambda _: False).text(0)
-    )
+def _names_in(row: Iterable[str]) -> tuple[str, ...]:
+    cells = (cell.partition(" /// ")[0] for cell in row if cell.strip("-"))
+    names = (name.strip() for cell in cells for name in re.split(r"\||;|,(?!\d)", cell))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def read_gene_lists(source: Any, role: str) -> tuple[list[list[str]], str]:
+    """Each column of a file of names, or a Python collection as one column; and its name."""
+    if not isinstance(source, str | os.PathLike | pd.DataFrame) and isinstance(source, Iterable):
+        return [list(map(as_label, source))], f"the {role} list"
+    table = read_table(source, role, list_start, text_columns=ALL, ragged=True)
+    columns = [list(filter(None, table.text(column))) for column in range(len(table.header))]
+    if len(table.cells) == 1 and table.unit == "line":
+        columns = [[name for cells in columns for name in cells]]
+    return columns, table.name
+
+
+def is_date(name: str) -> bool:
+    """Whether a name looks like what a spreadsheet makes of OCT1 or SEPT2."""
+    return _DATE.fullmatch(name) is not None
+
+
+def without_case(name: str) -> str:
+    """The key under which gene names are matched."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def without_punctuation(name: str) -> str:
+    """The key under which samples are matched: R turns `1 ko-A` into `X1.ko.A`."""
+    return re.sub(r"^x(?=\d)|[\W_]", "", without_case(name))
+
+
+class NameIndex:
+    """Finds the known name that another spelling or a synonym means, where only one fits."""
+
+    def __init__(
+        self,
+        names: Iterable[str],
+        synonyms: Sequence[tuple[str, ...]] = (),
+        key: Callable[[str], str] = without_case,
+    ) -> None:
+        self._exact = set(names)
+        self._key = key
+        self._meanings: defaultdict[str, set[str]] = defaultdict(set)
+        for name in self._exact:
+            self._meanings[key(name)].add(name)
+        # One gene's alias can be another's main name; the main name wins.
+        main = {key(name) for group in synonyms for name in group[:2]}
+        groups = [
+            {key(name) for name in group[:2]} | ({key(name) for name in group[2:]} - main)
+            for group in synonyms
+        ]
+        known = dict(self._meanings)
+        for keys in groups:
+            meant = {name for shared in keys & known.keys() for name in known[shared]}
+            for other in keys - known.keys():
+                self._meanings[other] |= meant
+
+    def get(self, name: str) -> str | None:
+        """The known name, or None."""
+        if name in self._exact:
+            return name
+        meanings = self._meanings.get(self._key(name), ())
+        return next(iter(meanings)) if len(meanings) == 1 else None
+
+    def count(self, names: Iterable[str]) -> int:
+        """How many of the distinct names are known."""
+        return sum(self.get(name) is not None for name in set(names))

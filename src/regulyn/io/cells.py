@@ -1,0 +1,141 @@
+"""Reads an AnnData as an experiment, pooling single cells into pseudo-replicates."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regulyn.data import Floats, Ints
+from regulyn.io.anndata import dense, gene_annotation, open_anndata
+from regulyn.io.delimited import Source
+from regulyn.io.expression import choose_names, distinct_names, match_sheet
+from regulyn.io.names import NameIndex
+from regulyn.io.numbers import MISSING
+from regulyn.io.part import Part
+from regulyn.io.samples import DESIGN, find_columns, read_sheet_table, split_genes, to_sheet
+from regulyn.io.scale import guess_scale
+from regulyn.io.table import Table
+from regulyn.io.wording import counted, examples
+
+_CELLS_PER_GROUP = 10
+"""A design that repeats this often is one of single cells; no bulk experiment does."""
+_POOLS = 3
+_MOST_POOLS = 100
+_FEWEST_CELLS = 3
+
+
+def read_cells(
+    source: Any, samples: Source | None, named_genes: set[str], scale: str, notes: list[str]
+) -> tuple[Part, str]:
+    """The samples or pools, and their scale, which is judged before pooling blurs it."""
+    data, name = open_anndata(source)
+    annotation = gene_annotation(data)
+    values = data.X
+    if samples is None:
+        sheet = _sheet_from_obs(data, annotation, name, notes)
+    else:
+        sheet = to_sheet(read_sheet_table(samples), notes)
+        rows, sheet = match_sheet(list(data.obs_names), sheet, name, notes)
+        values = values[rows]
+    named_genes = named_genes.union(*sheet["perturbed"])
+    genes = choose_names(data.var_names, annotation, named_genes, notes)
+    if _are_single_cells(sheet):
+        if scale == "auto":
+            by_name = np.argsort(sheet["sample"].to_numpy(), kind="stable")
+            scale = guess_scale(dense(values[by_name[:: len(sheet) // 200 + 1]], name))
+        values, sheet = _pool(values, sheet, scale == "counts", notes)
+    values = dense(values, name)
+    return Part(name, distinct_names(genes, values, notes), values, sheet), scale
+
+
+def _sheet_from_obs(
+    data: Any, annotation: pd.DataFrame, name: str, notes: list[str]
+) -> pd.DataFrame:
+    """In `obs`, `sample` usually means a library or a donor, so the rows go by their own names."""
+    obs = data.obs.loc[:, [str(key).lower() != "sample" for key in data.obs.columns]]
+    numbers = pd.Index([str(row) for row in range(len(obs))], name="sample")
+    table = Table.from_frame(obs.set_axis(numbers), f"obs of {name}")
+    columns = find_columns(table)
+    if not columns.keys() & {"perturbed", "perturbation"}:
+        genes = NameIndex([*data.var_names, *annotation.to_numpy().ravel()])
+        found = next((k for k in range(1, len(table.header)) if _names_genes(table, k, genes)), 0)
+        if found:
+            notes.append(f"The perturbed genes were taken from {table.header[found]!r} in obs.")
+            header = [*table.header[:found], "perturbed", *table.header[found + 1 :]]
+            table = replace(table, header=header)
+        else:
+            notes.append("No column of obs is named 'perturbed' or holds the names of genes.")
+    sheet = to_sheet(table, notes).assign(sample=np.array(data.obs_names, dtype=object))
+    columns = find_columns(table)
+    if _are_single_cells(sheet) and (columns.keys() & {"perturbed", "perturbation"}):
+        # In a screen, a cell without a guide is of unknown genotype. Only named controls count.
+        column = columns.get("perturbed", columns.get("perturbation", 0))
+        unassigned = pd.Index(table.text(column)).isin(MISSING - {"None"})
+        unassigned &= (sheet["perturbation"] == "control").to_numpy()
+        if (sheet["perturbation"][~unassigned] == "control").any():
+            sheet.loc[unassigned, "perturbation"] = ""
+    return sheet
+
+
+def _names_genes(table: Table, column: int, genes: NameIndex) -> bool:
+    if table.cells[column].dtype.kind in "fiub":
+        return False
+    names = {gene for cell in set(table.text(column)) for gene in split_genes(cell)}
+    return 2 * genes.count(names) > len(names)
+
+
+def _groups(sheet: pd.DataFrame, columns: list[str]) -> Ints:
+    return sheet.groupby(columns, dropna=False, sort=False).ngroup().to_numpy()
+
+
+def _typical_size(groups: Ints) -> float:
+    return float(np.median(np.bincount(groups)))
+
+
+def _are_single_cells(sheet: pd.DataFrame) -> bool:
+    """Many rows share each perturbation or time. Rows without either have nothing to pool by."""
+    designed = sheet[sheet["perturbed"].map(bool) | sheet["time"].notna()]
+    by = [key for key in DESIGN if key != "batch"]
+    return len(designed) > 0 and _typical_size(_groups(designed, by)) >= _CELLS_PER_GROUP
+
+
+def _pool(
+    values: Any, sheet: pd.DataFrame, are_counts: bool, notes: list[str]
+) -> tuple[Floats, pd.DataFrame]:
+    """Sums counts, or averages other values, over pools of about equal size and so equal noise."""
+    from scipy import sparse
+
+    if _typical_size(_groups(sheet, DESIGN)) < _CELLS_PER_GROUP:
+        notes.append("The batches hold too few cells of each perturbation, so they were pooled.")
+        sheet = sheet.assign(batch="")
+    cells = sheet.assign(group=_groups(sheet, DESIGN)).sort_values("sample", kind="stable")
+    sizes = cells.groupby("group")["group"].transform("size")
+    if (few := sizes < _FEWEST_CELLS).any():
+        notes.append(
+            f"Perturbations with fewer than {_FEWEST_CELLS} cells were left out: "
+            f"{examples(map(_label, cells[few].to_dict('records')))}."
+        )
+        cells, sizes = cells[~few], sizes[~few]
+    pool_size = _typical_size(pd.factorize(cells["group"])[0]) / _POOLS
+    counts = (sizes / pool_size).round().clip(1, _MOST_POOLS).astype(int)
+    cells["number"] = cells.groupby("group").cumcount() % counts + 1
+    pools = _groups(cells, ["group", "number"])
+    weights = np.ones(len(pools)) if are_counts else 1 / np.bincount(pools)[pools]
+    shape = (pools.max() + 1, len(sheet))
+    membership = sparse.csr_array((weights, (pools, cells.index.to_numpy())), shape)
+    firsts = cells.drop_duplicates(["group", "number"])
+    names = [f"{_label(pool)} pool {pool['number']}" for pool in firsts.to_dict("records")]
+    notes.append(
+        f"{counted(len(cells), 'cell')} were {'summed' if are_counts else 'averaged'} into "
+        f"{counted(len(firsts), 'pseudo-replicate')} of about {pool_size:.0f} cells."
+    )
+    pooled = firsts.assign(sample=names)[["sample", *DESIGN]].reset_index(drop=True)
+    return membership @ values, pooled
+
+
+def _label(design: dict[Any, Any]) -> str:
+    time = "" if np.isnan(design["time"]) else f"t={design['time']:g}"
+    what = "+".join(design["perturbed"]) or design["perturbation"]
+    words = [what, design["series"], time, design["batch"], design["condition"]]
+    return " ".join(filter(None, words)) or "unassigned"

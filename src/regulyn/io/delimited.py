@@ -1,0 +1,180 @@
+"""Reads the table in a file, past any title, with whatever separator and decimal mark it has."""
+
+import csv
+import io
+import os
+import warnings
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+import pandas as pd
+
+from regulyn.errors import InputError
+from regulyn.io.files import FilePath, read_text
+from regulyn.io.geo import geo_table
+from regulyn.io.layout import FindStart, Rows, find_separator, matrix_start, split_line
+from regulyn.io.limits import LIMITS, check_limit
+from regulyn.io.numbers import MISSING, decimal_mark, is_number
+from regulyn.io.table import Table, without_blank_rows
+from regulyn.io.wording import counted
+
+Source = FilePath | pd.DataFrame
+
+ALL = LIMITS["columns"]
+"""For `text_columns`."""
+
+_HEAD_LINES = 40
+_HEAD_BYTES = 1 << 19
+_CHUNK_CELLS = 1 << 23
+"""The parser needs some 25 bytes a cell, so a long table is parsed a part at a time."""
+
+
+class _Line(NamedTuple):
+    text: str
+    number: int
+    start: int
+
+
+def read_table(
+    source: Source,
+    role: str,
+    find_start: FindStart = matrix_start,
+    *,
+    text_columns: int = 0,
+    ragged: bool = False,
+    may_be_empty: bool = False,
+) -> Table:
+    """Reads a file or a DataFrame.
+
+    Args:
+        source: A path or a DataFrame.
+        role: What the table is; it names a DataFrame in messages.
+        find_start: Finds the table's first row.
+        text_columns: How many leading columns hold names, even if these look like numbers.
+        ragged: Whether rows may stop short of the last column.
+        may_be_empty: Whether a table without rows is acceptable.
+    """
+    if isinstance(source, pd.DataFrame):
+        table = Table.from_frame(source, f"the {role} table")
+    elif isinstance(source, str | os.PathLike):
+        data, name = read_text(source)
+        try:
+            table = _parse(geo_table(data, name), name, find_start, text_columns, ragged)
+        except (csv.Error, pd.errors.ParserError, OverflowError) as error:
+            raise InputError(f"{name}: the rows do not form a table ({error}).") from error
+    else:
+        raise InputError(f"{role} is a {type(source).__name__}. Give a path or a DataFrame.")
+    if table.cells.empty and not may_be_empty:
+        cause = "there are no rows under the header" if table.header else "the file is empty"
+        raise InputError(f"{table.name}: {cause}.")
+    return table
+
+
+def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, ragged: bool) -> Table:
+    lines = _head(data)
+    if not lines:
+        return Table(name, [], pd.DataFrame())
+    separator = find_separator([line.text for line in lines])
+    check_limit(name, max(line.text.count(separator) for line in lines), "columns")
+    rows = [split_line(line.text, separator) for line in lines]
+    first, headed = find_start(rows)
+    body = rows[first + headed :]
+    header = _with_corner(rows[first], body) if headed else [""] * max(map(len, body))
+    if not body:
+        return Table(name, header, pd.DataFrame(columns=range(len(header))))
+    named = len(header)
+    header += [""] * (max(map(len, body)) - named)
+    check_limit(name, len(header) * data.count(b"\n"), "cells")
+
+    decimal = decimal_mark(chain.from_iterable(row[1:] for row in body))
+    start = lines[first + headed]
+    stream = io.BytesIO(data)
+    stream.seek(start.start)
+    as_text = [
+        column
+        for column, cells in enumerate(zip_longest(*body, fillvalue=""))
+        if column < text_columns or not (any(map(is_number, cells)) or MISSING.issuperset(cells))
+    ]
+    try:
+        cells = _cells(stream, separator, decimal, len(header), as_text)
+    except pd.errors.ParserError:
+        _check_rows(data, start, name, separator, 0, named)
+        raise
+    cells.index += start.number
+    cells = without_blank_rows(cells)
+    ragged = ragged or not any(is_number(cell) for row in body for cell in row[1:])
+    least = 0 if ragged else max((k + 1 for k, label in enumerate(header) if label), default=0)
+    # Counting the separators proves most tables regular without a second pass over their rows.
+    expected = len(cells) * (len(header) - 1)
+    if len(header) > named or data.count(separator.encode(), start.start) != expected:
+        _check_rows(data, start, name, separator, least, named)
+    return Table(name, header, cells, decimal)
+
+
+def _head(data: bytes) -> list[_Line]:
+    """The first lines that are not blank. Of leading comments only the last can be a header."""
+    lines: list[_Line] = []
+    end = 0
+    for number, line in enumerate(io.BytesIO(data), 1):
+        end += len(line)
+        if line.strip(b' \t\n,;"'):
+            if len(lines) == 1 and lines[0].text.startswith("#") and line.startswith(b"#"):
+                lines.clear()
+            lines.append(_Line(line.decode(), number, end - len(line)))
+            if len(lines) == _HEAD_LINES or (end > _HEAD_BYTES and len(lines) > _HEAD_LINES // 4):
+                break
+    return lines
+
+
+def _with_corner(header: list[str], body: Rows) -> list[str]:
+    """R and inferelator leave out the name of the first column."""
+    longer = [row for row in body if len(row) == len(header) + 1]
+    lacks_corner = 2 * len(longer) > len(body) and any(row[-1] for row in longer)
+    return ["", *header] if lacks_corner else list(header)
+
+
+def _cells(
+    stream: io.BytesIO, separator: str, decimal: str | None, width: int, as_text: list[int]
+) -> pd.DataFrame:
+    with (
+        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
+        pd.read_csv(
+            stream,
+            sep=r"\s+" if separator == " " else separator,
+            names=range(width),
+            index_col=False,
+            decimal=decimal or ".",
+            converters=dict.fromkeys(as_text, str),
+            keep_default_na=False,
+            na_values=list(MISSING),
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+            chunksize=max(_CHUNK_CELLS // width, 1),
+        ) as reader,
+    ):
+        chunks = list(reader)
+    return chunks[0] if len(chunks) == 1 else pd.concat(chunks)
+
+
+def _check_rows(
+    data: bytes, start: _Line, name: str, separator: str, least: int, most: int
+) -> None:
+    """Names the first row that has too few or too many cells, or a quotation mark left open."""
+    lines = (line.decode().rstrip(" \n") + "\n" for line in io.BytesIO(data[start.start :]))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = start.number
+    try:
+        for row in reader:
+            if any(row[most:]) or (len(row) < least and any(row)):
+                raise InputError(
+                    f"{name}, line {number}: the row has {counted(len(row), 'cell')} but the table "
+                    f"has {counted(most, 'column')}. Give every row one cell for each column, with "
+                    "NA for a missing value."
+                )
+            number = start.number + reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {number}: a quotation mark is not closed at the end of its cell. "
+            "Remove it, or put the whole cell in quotation marks."
+        ) from error
