@@ -65,7 +65,7 @@ def put_on_scale(experiment: Experiment, scale: str) -> Experiment:
         empty = experiment.samples["sample"].to_numpy()[~(values > 0).any(axis=1)]
         if len(empty):
             raise InputError(
-                f"The sample {examples(empty)} holds only zeros and cannot be normalised. Remove it."
+                f"The sample {examples(empty)} has only zeros and cannot be normalised. Remove it."
             )
         if scale == "counts" or values.shape[1] >= _FEWEST_GENES:
             values /= _size_factors(values)[:, None]
