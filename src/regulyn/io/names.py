@@ -14,6 +14,9 @@ from regulyn.io.delimited import ALL, Source, read_table
 from regulyn.io.layout import list_start
 from regulyn.io.table import as_label
 
+COMMA = re.compile(r"(?<![A-Za-z]\d),|,(?!\d\b)")
+"""A comma between names, and not the one inside yeast's ARG5,6."""
+
 _SGD_WIDTH = 16
 _SGD_NAMES = (3, 4, 5)
 _HEADING = re.compile(r"(.*[\W_])?(gene|probe|symbol|name|alias|orf|id)s?([\W_].*)?", re.IGNORECASE)
@@ -53,7 +56,7 @@ def read_gene_names(source: Source) -> list[tuple[str, ...]]:
 
 def _names_in(row: Iterable[str]) -> tuple[str, ...]:
     cells = (cell.partition(" /// ")[0] for cell in row if cell.strip("-"))
-    names = (name.strip() for cell in cells for name in re.split(r"\||;|,(?!\d)", cell))
+    names = (name.strip() for cell in cells for name in re.split(f"[|;]|{COMMA.pattern}", cell))
     return tuple(dict.fromkeys(filter(None, names)))
 
 
@@ -66,6 +69,17 @@ def read_gene_lists(source: Any, role: str) -> tuple[list[list[str]], str]:
     if len(table.cells) == 1 and table.unit == "line":
         columns = [[name for cells in columns for name in cells]]
     return columns, table.name
+
+
+def read_names(arguments: Iterable[str]) -> list[str]:
+    """Names from a command line. Each argument is a file of names, or names with commas between."""
+    names = []
+    for argument in arguments:
+        if os.access(argument, os.F_OK):
+            names += read_gene_lists(argument, "names")[0][0]
+        else:
+            names += filter(None, map(str.strip, COMMA.split(argument)))
+    return names
 
 
 def is_date(name: str) -> bool:

@@ -17,7 +17,7 @@ STANDARD_OUTPUT = "-"
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
     """Refuses, before any long work, outputs that cannot be written or would replace an input."""
-    given = [Path(path) for path in inputs if path is not None and Path(path).exists()]
+    given = [Path(path) for path in inputs if path is not None and os.access(path, os.F_OK)]
     taken: set[Path] = set()
     for output in outputs:
         if output is None or output == STANDARD_OUTPUT or _is_device(Path(output)):
@@ -37,6 +37,16 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath 
             taken.add(path)
             continue
         raise InputError(f"{output}: {cause}.")
+
+
+def check_folder(path: FilePath) -> None:
+    """Refuses a folder that does not exist and cannot be made, or cannot be written to."""
+    folder = Path(path).resolve()
+    nearest = next(place for place in (folder, *folder.parents) if place.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{path}: {nearest} is a file, not a folder. Choose another name.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{path}: you have no permission to write here. Choose another place.")
 
 
 def _is_device(path: Path) -> bool:

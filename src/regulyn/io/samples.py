@@ -11,6 +11,7 @@ from regulyn.errors import InputError
 from regulyn.io.delimited import ALL, Source, read_table
 from regulyn.io.inferelator import inferelator_series
 from regulyn.io.layout import Rows, first_full_row, heading_key
+from regulyn.io.names import COMMA
 from regulyn.io.numbers import MISSING, parse_numbers
 from regulyn.io.table import Table
 from regulyn.io.wording import examples
@@ -69,8 +70,8 @@ def kind_of(word: str) -> str | None:
 
 
 def split_genes(cell: str) -> tuple[str, ...]:
-    """The genes in a cell. The comma of yeast's ARG5,6 parts nothing."""
-    names = (name.strip() for name in re.split(r"[;+|&]|(?<![A-Za-z]\d),|,(?!\d\b)", cell))
+    """The genes in a cell such as `A,B` or `A+ctrl`."""
+    names = (name.strip() for name in re.split(f"[;+|&]|{COMMA.pattern}", cell))
     return tuple(dict.fromkeys(name for name in names if name and kind_of(name) != "control"))
 
 

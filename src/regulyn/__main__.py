@@ -1,0 +1,5 @@
+"""`python -m regulyn`."""
+
+from regulyn.cli import main
+
+main()
