@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -72,7 +73,7 @@ def check_selection(method: str, fdr: float | None, top: int | None) -> None:
         raise InputError(f"top is {top!r}. Give a number of edges of at least 1.")
     if fdr is None:
         return
-    if not (pd.api.types.is_number(fdr) and 0 <= fdr <= 1):
+    if not (isinstance(fdr, Real) and 0 <= float(fdr) <= 1):
         raise InputError(f"fdr is {fdr!r}. Give a share between 0 and 1, such as 0.1.")
     if method != "joint":
         raise InputError(

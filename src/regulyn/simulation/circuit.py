@@ -70,7 +70,7 @@ class Circuit:
     def wild_type(self) -> Floats:
         """The levels at which the unperturbed network settles without noise."""
         start = np.full((1, len(self.decay)), 0.5)
-        return replace(self, noise=0.0).run(start, interval=3 * SETTLING_TIME)[0, 0]
+        return replace(self, noise=0.0).run(start, interval=3 * SETTLING_TIME).ravel()
 
 
 def draw_circuit(parents: list[list[int]], settings: Settings, rng: np.random.Generator) -> Circuit:
@@ -81,20 +81,21 @@ def draw_circuit(parents: list[list[int]], settings: Settings, rng: np.random.Ge
     closes: list[int] = []
     blocks: list[bool] = []
     sign: list[int] = []
+    represses = rng.random(len(parents)) < settings.repression
     for gene, sources in enumerate(parents):
         if not sources:
             levels[gene] = 1.0 if rng.random() < 0.85 else rng.uniform(0.05, 1)
             continue
-        module_of = np.unique(
-            rng.integers(min(len(sources), most), size=len(sources)), return_inverse=True
-        )[1]
-        silences = rng.random(module_of.max() + 1) < settings.repression
+        drawn = rng.integers(min(len(sources), most), size=len(sources))
+        modules = [np.compress(drawn == module, sources).tolist() for module in set(drawn.tolist())]
+        silences = np.where(
+            rng.random(len(modules)) < settings.sign_loyalty,
+            represses[[members[0] for members in modules]],
+            rng.random(len(modules)) < settings.repression,
+        )
         levels[gene, : 2 ** len(silences)] = _draw_levels(silences, rng)
-        for module, silencer in enumerate(silences):
-            members = [
-                source for source, at in zip(sources, module_of, strict=True) if at == module
-            ]
-            blockers = int(rng.binomial(len(members) - 1, 0.4))
+        for members, silencer in zip(modules, silences, strict=True):
+            blockers = int(rng.binomial(len(members) - 1, 0.4 * (1 - settings.sign_loyalty)))
             binders = len(members) - blockers
             together = _NOTHING if rng.random() < 0.4 else _SITE
             regulator += members

@@ -118,18 +118,19 @@ class Bench:
         return np.concatenate([start[:, None], later], axis=1)
 
     def _measure(self, values: Floats, strain: Ints) -> None:
-        """Turns true levels into readings, in place. Samples of one strain share their responses."""
+        """Turns true levels into readings, in place. Replicates share their responses."""
         s, rng = self.settings, self.rng
         gene_noise = np.exp(rng.normal(0, s.noise_spread, s.genes))
         gene_scale = np.exp(rng.normal(0, s.scale_spread, s.genes))
         # The first programme involves most genes; later ones are ever smaller and weaker.
         order = 1 + np.arange(s.shared_responses)[:, None]
-        involved = rng.random((s.shared_responses, s.genes)) < 0.8 / order**0.8
-        programmes = involved * rng.normal(size=involved.shape) * s.shared_strength / order**0.3
-        shown = rng.standard_t(4, (len(values), s.shared_responses)).clip(-8, 8)[strain]
+        involved = rng.random((s.shared_responses, s.genes)) < 0.8 / order**0.6
+        programmes = involved * rng.normal(size=involved.shape) * gene_noise / order**0.6
+        sickness = np.exp(rng.normal(0, s.noise_spread, (len(values), 1)))[strain]
+        shown = s.shared_strength * sickness * rng.normal(size=(len(values), len(order)))[strain]
         for rows in self._blocks(len(values)):
             level = values[rows]
-            spread = gene_noise * np.exp(rng.normal(0, s.noise_spread / 2, (len(level), 1)))
+            spread = gene_noise * np.sqrt(sickness[rows])
             relative, additive = spread * rng.standard_t(s.tail_degrees, (2, *level.shape))
             if s.log_scale:
                 level = level + _LOG_BACKGROUND

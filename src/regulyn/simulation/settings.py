@@ -37,6 +37,9 @@ class Settings:
 
     # The kinetics
     repression: float = _within(0.45, 0, 1)
+    """The share of modules that silence their gene."""
+    sign_loyalty: float = _within(0.0, 0, 1)
+    """The chance that a module acts as its first regulator usually does."""
     cooperativity: float = _within(3.0, 1, 10)
     """The typical Hill coefficient."""
     threshold: float = _within(0.5, 0.01, 2)
@@ -87,7 +90,7 @@ class Settings:
             value = getattr(self, setting.name)
             low, high = setting.metadata.get("range", (False, True))
             kind = Real if setting.type is float else Integral
-            if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
+            if not (isinstance(value, kind) and low <= value <= high):
                 noun = {float: "a number", int: "a whole number"}.get(setting.type, "a value")  # type: ignore[arg-type]
                 raise InputError(f"{setting.name} is {value!r}. Give {noun} from {low} to {high}.")
         single = (self.knockouts + self.knockdowns + self.overexpressions) * self.genes

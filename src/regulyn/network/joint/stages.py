@@ -1,0 +1,128 @@
+"""The stages of the joint method, each a function of a block of targets."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regulyn.data import Floats
+from regulyn.execution import Block, Tick
+from regulyn.network.joint.graph import Graph, build_graph
+from regulyn.network.joint.marginal import TREND, Marginals
+from regulyn.network.joint.merge import Features, Merge, stack
+from regulyn.network.joint.prior import START_WEIGHT, Prior
+from regulyn.network.joint.regression import regress
+from regulyn.network.joint.shortlist import Shortlist
+from regulyn.network.joint.study import EXCLUDED
+from regulyn.network.joint.timing import with_delay
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A pass over the shortlist."""
+
+    name: str
+    width: int  # candidates kept per target
+    curves: tuple[float, ...]  # thresholds of the response curves; none for no new regression
+
+
+PLANS = (
+    Plan("Choosing regulators", 64, (0.0, 0.2)),
+    Plan("Fitting response curves", 32, (0.0, 0.12, 0.3, 0.65)),
+    Plan("Weighing the network", 32, ()),
+)
+
+
+@dataclass(frozen=True)
+class Screen:
+    marginals: Marginals
+    prior: Prior
+    merge: Merge
+    width: int
+
+
+def screen(shared: Screen, block: range, _tick: Tick | None) -> Block:
+    """Scores every pair by marginal evidence, and shortlists each target's best candidates."""
+    features = shared.marginals.features(block)
+    log_odds = shared.merge.log_odds(features)
+    log_odds[np.asarray(block)[:, None] == shared.marginals.study.sources] = EXCLUDED
+    sign = np.sign(features.pair[0] + features.pair[TREND])
+    everyone = Shortlist(
+        candidates=np.broadcast_to(features.candidates.astype(np.int32), log_odds.shape),
+        log_odds=log_odds,
+        support=shared.prior.support(block),
+        coefficient=sign,
+        marginal=features.pair,
+        regression=features.pair[:0],
+    )
+    screened = {"screened": log_odds, "represses": sign < 0}
+    return everyone.best(shared.width, START_WEIGHT).arrays() | screened
+
+
+def time_series(marginals: Marginals, shortlist: Shortlist) -> tuple[Marginals, float]:
+    """Settles the series' time scales on the shortlist; also returns the protein delay."""
+    study = marginals.study
+    study, dynamics, delay = with_delay(
+        study, study.sources[shortlist.candidates], shortlist.log_odds, marginals.dynamics
+    )
+    # The series' marginal evidence has been used, and need not travel to workers again.
+    spent = marginals.surprise[:0].copy()
+    return replace(marginals, study=study, dynamics=dynamics, surprise=spent, drive=spent), delay
+
+
+@dataclass(frozen=True)
+class Pass:
+    marginals: Marginals
+    shortlist: Shortlist
+    graph: Graph
+    gene_features: Floats
+    plan: Plan
+    seed: int
+
+    @classmethod
+    def begin(
+        cls, marginals: Marginals, shortlist: Shortlist, prior_weight: float, plan: Plan, seed: int
+    ) -> "Pass":
+        shortlist = shortlist.best(plan.width, prior_weight)
+        graph = build_graph(marginals, shortlist, prior_weight)
+        return cls(marginals, shortlist, graph, stack(graph.genes, 1), plan, seed)
+
+    def features(self, block: range, tick: Tick | None) -> tuple[Features, Block]:
+        """The merge's input, and the block's part of the next shortlist but for its log odds."""
+        rows, marginals, graph = slice(block.start, block.stop), self.marginals, self.graph
+        part = {name: array[..., rows, :] for name, array in self.shortlist.arrays().items()}
+        if self.plan.curves:
+            prior = np.where(
+                self.shortlist.possible[rows],
+                TEMPER[0] * graph.log_odds[rows].clip(-8, 3) + TEMPER[1],
+                EXCLUDED,
+            )
+            regression, part["coefficient"] = regress(
+                marginals.study,
+                marginals.dynamics,
+                rows,
+                graph.source[rows],
+                prior,
+                self.plan.curves,
+                self.seed,
+                tick,
+            )
+            part["regression"] = stack(regression, 0)
+        motifs = stack(graph.pair_features(marginals, self.shortlist, rows), 0)
+        features = Features(
+            np.concatenate([part["marginal"], part["regression"], motifs]),
+            np.hstack([marginals.source, self.gene_features[marginals.study.sources]]),
+            np.hstack([marginals.target[rows], self.gene_features[rows]]),
+            part["candidates"],
+        )
+        return features, part
+
+
+TEMPER = [0.7, -1.0]
+
+
+def refine(shared: tuple[Pass, Merge], block: range, tick: Tick | None) -> Block:
+    """Weighs the shortlisted pairs again, in the light of the network so far."""
+    current, merge = shared
+    features, part = current.features(block, tick)
+    possible = part["log_odds"] > EXCLUDED / 2
+    return part | {"log_odds": np.where(possible, merge.log_odds(features), np.float32(EXCLUDED))}
