@@ -62,6 +62,9 @@ class Field {
 
   private:
     static constexpr std::size_t kLanes = Lanes<T>::kCount;
+    // Under steady regulators decays z and 2 - z fit alike. A tie goes to the smaller, which
+    // Heun's step integrates accurately.
+    static constexpr double kMirrorHandicap = 1 + 1e-4;
 
     static int lane(std::size_t start) { return int(start % kLanes); }
 
@@ -88,7 +91,8 @@ class Field {
     std::vector<std::size_t> ranked(Key key) const {
         std::vector<std::pair<double, std::size_t>> keyed;
         for (std::size_t i = 0; i < size_; ++i) {
-            const double value = key(packs_[i / kLanes]).get(lane(i));
+            double value = key(packs_[i / kLanes]).get(lane(i));
+            if (param(i, problem_.n_params() - 1) > 1) value *= kMirrorHandicap;
             keyed.emplace_back(std::isfinite(value) ? value : HUGE_VAL, i);
         }
         std::sort(keyed.begin(), keyed.end());

@@ -58,13 +58,12 @@ struct Lanes {
     friend bool any(Lanes mask) { return simd::predux((mask & Lanes(1)).packet) > 0; }
 };
 
-template <class T>
-Lanes<T> shift_into_exponent(Lanes<T> low_bits) {
-    using Packet = typename Lanes<T>::Packet;
-    using Integers = typename simd::unpacket_traits<Packet>::integer_packet;
-    constexpr int kMantissaBits = std::numeric_limits<T>::digits - 1;
-    const auto bits = simd::preinterpret<Integers>(low_bits.packet);
-    return Lanes<T>::of(simd::preinterpret<Packet>(simd::plogical_shift_left<kMantissaBits>(bits)));
+template <class Floats>
+Floats shift_into_exponent(Floats low_bits) {
+    using Integers = typename simd::unpacket_traits<Floats>::integer_packet;
+    constexpr int kMantissaBits = std::numeric_limits<float>::digits - 1;
+    const auto bits = simd::preinterpret<Integers>(low_bits);
+    return simd::preinterpret<Floats>(simd::plogical_shift_left<kMantissaBits>(bits));
 }
 
 // 1 / (1 + exp(-z))
@@ -83,7 +82,7 @@ inline Lanes<float> logistic(Lanes<float> z) {
     const V power = clamp(z, -30.f, 15.f) * -kLog2E;
     const V rounded = power + kRounder;
     const V rest = power - (rounded - kRounder);
-    const V two_to_whole = shift_into_exponent(rounded);
+    const V two_to_whole = V::of(shift_into_exponent(rounded.packet));
     V two_to_rest = 0.0095702296f;  // the minimax quartic on [-1/2, 1/2]
     for (const float coefficient : {0.055917986f, 0.24024741f, 0.69312179f, 0.99999926f})
         two_to_rest = mul_add(two_to_rest, rest, coefficient);

@@ -68,7 +68,8 @@ class Search:
     ) -> tuple[Floats, Floats, Mask]:
         """The fields of `Fit` for each row of `sets`: a target, then its regulators."""
         settings = int(self.restarts), int(self.random_state), bool(self.prune)
-        return _native.ode.fit(*courses, *self.flags, sets, *settings, n_threads, tick)
+        sigmoid, stepwise = self.flags
+        return _native.ode.fit(*courses, sigmoid, stepwise, sets, *settings, n_threads, tick)
 
 
 def objective(
