@@ -15,7 +15,7 @@ from regulyn.io.geo import geo_table
 from regulyn.io.layout import FindStart, Rows, find_separator, matrix_start, split_line
 from regulyn.io.limits import LIMITS, check_limit
 from regulyn.io.numbers import MISSING, decimal_mark, is_number
-from regulyn.io.table import Table, without_blank_rows
+from regulyn.io.table import Table, is_blank, without_blank_rows
 from regulyn.io.wording import counted
 
 Source = FilePath | pd.DataFrame
@@ -24,9 +24,7 @@ ALL = LIMITS["columns"]
 """For `text_columns`."""
 
 _HEAD_LINES = 40
-_HEAD_BYTES = 1 << 19
-_CHUNK_CELLS = 1 << 23
-"""The parser needs some 25 bytes a cell, so a long table is parsed a part at a time."""
+_HEAD_BYTES = 1 << 15
 
 
 class _Line(NamedTuple):
@@ -57,7 +55,7 @@ def read_table(
     if isinstance(source, pd.DataFrame):
         table = Table.from_frame(source, f"the {role} table")
     elif isinstance(source, str | os.PathLike):
-        data, name = read_text(source)
+        data, name = read_text(source, role)
         try:
             table = _parse(geo_table(data, name), name, find_start, text_columns, ragged)
         except (csv.Error, pd.errors.ParserError, OverflowError) as error:
@@ -86,7 +84,7 @@ def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, rag
     header += [""] * (max(map(len, body)) - named)
     check_limit(name, len(header) * data.count(b"\n"), "cells")
 
-    decimal = decimal_mark(chain.from_iterable(row[1:] for row in body))
+    decimal = decimal_mark(chain.from_iterable(row[1:20] for row in body), separator == ";")
     start = lines[first + headed]
     stream = io.BytesIO(data)
     stream.seek(start.start)
@@ -102,11 +100,16 @@ def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, rag
         raise
     cells.index += start.number
     cells = without_blank_rows(cells)
-    ragged = ragged or not any(is_number(cell) for row in body for cell in row[1:])
-    least = 0 if ragged else max((k + 1 for k, label in enumerate(header) if label), default=0)
-    # Counting the separators proves most tables regular without a second pass over their rows.
+    # pandas fills up short rows. Counting the separators clears most tables without a second pass.
+    is_suspect = (
+        data.find(b'"', start.start) >= 0 or is_blank(cells[len(header) - 1].to_numpy()).any()
+    )
     expected = len(cells) * (len(header) - 1)
-    if len(header) > named or data.count(separator.encode(), start.start) != expected:
+    if len(header) > named or (
+        is_suspect and data.count(separator.encode(), start.start) != expected
+    ):
+        ragged = ragged or not any(is_number(cell) for row in body for cell in row[1:])
+        least = 0 if ragged else max((k + 1 for k, label in enumerate(header) if label), default=0)
         _check_rows(data, start, name, separator, least, named)
     return Table(name, header, cells, decimal)
 
@@ -130,15 +133,15 @@ def _with_corner(header: list[str], body: Rows) -> list[str]:
     """R and inferelator leave out the name of the first column."""
     longer = [row for row in body if len(row) == len(header) + 1]
     lacks_corner = 2 * len(longer) > len(body) and any(row[-1] for row in longer)
-    return ["", *header] if lacks_corner else list(header)
+    return [""] * lacks_corner + header
 
 
 def _cells(
     stream: io.BytesIO, separator: str, decimal: str | None, width: int, as_text: list[int]
 ) -> pd.DataFrame:
-    with (
-        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
-        pd.read_csv(
+    # pandas warns of columns that mix numbers and text; `Table.numbers` sorts those out.
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        return pd.read_csv(
             stream,
             sep=r"\s+" if separator == " " else separator,
             names=range(width),
@@ -149,12 +152,7 @@ def _cells(
             na_values=list(MISSING),
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,
-            chunksize=max(_CHUNK_CELLS // width, 1),
-        ) as reader,
-    ):
-        chunks = list(reader)
-    return chunks[0] if len(chunks) == 1 else pd.concat(chunks)
+        )
 
 
 def _check_rows(

@@ -18,6 +18,8 @@ def match_perturbed(
     sheet: pd.DataFrame, genes: list[str], synonyms: Sequence[tuple[str, ...]], notes: list[str]
 ) -> pd.DataFrame:
     """Spells the perturbed genes as the measured ones are spelled."""
+    if not any(sheet["perturbed"]):
+        return sheet
     index = NameIndex(genes, synonyms)
     meanings = {name: _meaning(name, index) for name in set().union(*sheet["perturbed"])}
     unmeasured = sorted(set().union(*meanings.values()).difference(genes))

@@ -52,8 +52,10 @@ def _steady_states(role: str, table: Table, notes: list[str]) -> Part:
     if role == "wildtype":
         part.sheet["perturbation"] = "control"
     elif role in _KINDS:
-        if matrix.labelled:
-            strains = _labelled_strains(list(matrix.values.index), part, role)
+        labels = matrix.values.index
+        # A column of remarks to the right of the genes labels nothing.
+        if matrix.labelled and (labels.name == table.header[0] or labels.nunique() > 1):
+            strains = _labelled_strains(list(labels), part, role)
         else:
             strains = [(gene,) for gene in _strain_order(part)]
         part.sheet["perturbed"] = pd.Series(strains, dtype=object)

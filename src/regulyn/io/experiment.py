@@ -18,7 +18,7 @@ from regulyn.io.dream import read_dream
 from regulyn.io.edges import read_edges
 from regulyn.io.expression import read_expression
 from regulyn.io.knowledge import match_prior, match_regulators
-from regulyn.io.names import NameIndex, is_date, read_gene_lists, read_gene_names
+from regulyn.io.names import NameIndex, dates_among, read_gene_lists, read_gene_names
 from regulyn.io.part import Part
 from regulyn.io.scale import SCALES, put_on_scale
 from regulyn.io.wording import counted, examples
@@ -94,7 +94,7 @@ def read_experiment(
     genes = parts[0].genes
     values, sheet = _stack(parts, notes)
     sheet = match_perturbed(sheet, genes, synonyms, notes)
-    if dates := sorted(filter(is_date, genes)):
+    if dates := dates_among(genes):
         notes.append(
             f"A spreadsheet seems to have turned gene names into dates: {examples(dates)}. "
             "They were kept as they are; restore them to match other files."
@@ -172,7 +172,7 @@ def _contents(experiment: Experiment) -> str:
         kinds.append(counted(steady[""], "other steady state"))
     if points := len(design) - steady.sum():
         kinds.append(f"{points:,} in {design['series'].nunique() - bool(len(steady))} time series")
-    missing = np.isnan(experiment.values).mean() if len(design) else 0
+    missing = np.count_nonzero(np.isnan(experiment.values)) / max(experiment.values.size, 1)
     return (
         f"{counted(len(experiment.genes), 'gene')} in {counted(len(design), 'sample')} "
         f"({', '.join(kinds)}){f'; {100 * missing:.2g}% of values are missing' if missing else ''}."

@@ -17,10 +17,8 @@ from regulyn.io.samples import blank_sheet, read_sheet_table, to_sheet
 from regulyn.io.wording import counted, examples
 
 _TIMED = re.compile(r"(.*?)[\s_,]*\bt\s*=\s*(-?\d+(?:\.\d+)?)\s*[a-z]*", re.IGNORECASE)
-_SUMMARY = re.compile(
-    r"(grand )?totals?|sum|__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)", re.IGNORECASE
-)
-"""A spreadsheet's totals, and the unassigned reads of HTSeq and STAR."""
+_UNASSIGNED = re.compile(r"__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+"""The rows in which HTSeq and STAR count the reads of no gene."""
 
 
 def read_expression(
@@ -38,13 +36,12 @@ def read_expression(
             "Write numbers, and leave missing values blank or write NA."
         )
     frame = matrix.values
-    is_summary = np.array([bool(_SUMMARY.fullmatch(label)) for label in frame.index])
-    is_summary &= ~frame.index.isin([*listed, *named_genes])
-    if is_summary.any():
-        notes.append(f"Rows of totals were left out: {examples(frame.index[is_summary])}.")
-        frame = frame[~is_summary]
+    unassigned = frame.index.isin(list(filter(_UNASSIGNED.fullmatch, frame.index.tolist())))
+    if unassigned.any():
+        notes.append(f"Unassigned reads were left out: {examples(frame.index[unassigned])}.")
+        frame = frame[~unassigned]
     if by_rows := genes_are_rows(matrix, listed, named_genes):
-        genes = choose_names(frame.index, matrix.annotation[~is_summary], named_genes, notes)
+        genes = choose_names(frame.index, matrix.annotation[~unassigned], named_genes, notes)
         names, values = list(frame.columns), frame.to_numpy().T
     else:
         genes, names, values = list(frame.columns), list(frame.index), frame.to_numpy()
@@ -67,7 +64,8 @@ def choose_names(
     notes: list[str],
 ) -> list[str]:
     """The labels, or the column of annotation that holds the names used in the other files."""
-    best, found = list(labels), NameIndex(labels).count(named_genes)
+    best = labels.tolist()
+    found = NameIndex(best).count(named_genes) if annotation.shape[1] else 0
     chosen = None
     for heading, column in annotation.items():
         count = NameIndex(column).count(named_genes)
@@ -82,10 +80,10 @@ def choose_names(
 
 def distinct_names(genes: list[str], values: Floats, notes: list[str]) -> list[str]:
     """Keeps genes that share a name apart. The one with the highest values keeps the plain name."""
+    if len({*genes, ""}) > len(genes):
+        return genes
     names = [gene or "unnamed" for gene in genes]
     shared = np.flatnonzero(pd.Index(names).duplicated(keep=False) | (pd.Index(genes) == ""))
-    if not len(shared):
-        return names
     notes.append(
         f"{counted(len(shared), 'gene')} have a duplicate name or none: "
         f"{examples(sorted(names[column] for column in shared))}. All were kept apart: the one "

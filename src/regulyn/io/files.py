@@ -16,11 +16,11 @@ from regulyn.io.limits import check_limit
 FilePath = str | os.PathLike[str]
 
 
-def read_text(path: FilePath) -> tuple[bytes, str]:
+def read_text(path: FilePath, role: str) -> tuple[bytes, str]:
     """The file's text in UTF-8 with plain line feeds, and a name for it in messages."""
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
-        return _first_sheet(data, os.fspath(path))
+        return _sheet_text(data, os.fspath(path), role)
     if b"\0" in data:
         raise InputError(
             f"{path}: the file holds NUL bytes, so it is damaged, UTF-16 or not text. "
@@ -52,22 +52,27 @@ def read_bytes(path: FilePath) -> bytes:
         raise InputError(f"{path}: the file cannot be read ({error.strerror}).") from error
 
 
-def _first_sheet(data: bytes, name: str) -> tuple[bytes, str]:
-    """The first sheet of a workbook that holds anything, as tab-separated text."""
+def _sheet_text(data: bytes, name: str, role: str) -> tuple[bytes, str]:
+    """One sheet of a workbook as tab-separated text."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
         check_limit(name, size, "bytes of workbook")
         # openpyxl warns about styles and extensions, which hold no data.
         with warnings.catch_warnings(action="ignore"), pd.ExcelFile(io.BytesIO(data)) as book:
-            for sheet in book.sheet_names:
-                cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
-                if not cells.empty:
-                    text = cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
-                    several = len(book.sheet_names) > 1
-                    return text.encode(), f"{name} (sheet {sheet!r})" if several else name
+            sheet = _choose_sheet(book, role)
+            cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+            name += f" (sheet {sheet!r})" if len(book.sheet_names) > 1 else ""
     except InputError:
         raise
     except Exception as error:  # A damaged workbook can raise nearly anything.
         raise InputError(f"{name}: the file is not a readable .xlsx workbook ({error}).") from error
-    return b"", name
+    return cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n").encode(), name
+
+
+def _choose_sheet(book: pd.ExcelFile, role: str) -> str:
+    """The sheet that is named for the role, or else the first that holds a table."""
+    sheets = list(map(str, book.sheet_names))
+    named = [sheet for sheet in sheets if sheet.lower().startswith(role.removesuffix("s"))]
+    tables = (s for s in sheets if min(pd.read_excel(book, s, header=None, nrows=20).shape) > 1)
+    return named[0] if named else next(tables, sheets[0])

@@ -1,7 +1,7 @@
 """Reads a table of numbers with labelled rows and columns."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,14 @@ from regulyn.io.anndata import dense, gene_annotation, is_anndata, open_anndata
 from regulyn.io.delimited import read_table
 from regulyn.io.layout import heading_key
 from regulyn.io.numbers import MISSING, is_number
-from regulyn.io.table import Table
+from regulyn.io.table import Table, as_label
 
 LARGEST = 1e30
 """Beyond this, sums of squares come near to overflowing."""
 
 _UNNAMED = ("", "unnamed0", "index")
 _ID_HEADING = re.compile(r"id|idref|(entrez|ncbi|gene|probe|probeset|sample)+(s|id|name|symbol)?")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _LOCATION = ("chr", "chrom", "chromosome", "start", "end", "strand", "length")
 
 
@@ -65,6 +66,12 @@ def to_matrix(table: Table, *, numeric_labels: bool) -> Matrix:
     texts = _text_columns(table)
     if numeric_labels and 0 not in texts and _holds_ids(table, sole_choice=not texts):
         texts.insert(len(texts) if _numbers_rows(table) else 0, 0)
+    if (
+        texts
+        and _TOTAL.fullmatch(as_label(table.cells[texts[0]].iloc[-1]))
+        and len(table.cells) > 2
+    ):
+        table = replace(table, cells=table.cells.iloc[:-1])
     kept = [
         column
         for column, heading in enumerate(table.header)
@@ -106,8 +113,8 @@ def _text_columns(table: Table) -> list[int]:
 
 
 def _holds_words(table: Table, column: int) -> bool:
-    cells = table.cells[column].dropna()
-    some = [str(cell).strip() for cell in cells.iloc[:: len(cells) // 200 + 1]]
+    cells = table.cells[column]
+    some = [str(cell).strip() for cell in cells.iloc[:: len(cells) // 100 + 1].dropna().tolist()]
     are_values = [is_number(cell) or _is_mark(cell) for cell in some if cell not in MISSING]
     return 2 * sum(are_values) < len(are_values)
 
@@ -138,15 +145,19 @@ def _indexed_by_number(frame: pd.DataFrame) -> bool:
 
 def _gather(table: Table, kept: list[int]) -> tuple[Floats, Mask]:
     """The columns as one array of finite numbers and NaN, and the cells that read PREDICT."""
-    values = np.empty((len(table.cells), len(kept)), order="F")
+    is_numeric = np.array([dtype.kind in "fiu" for dtype in table.cells.dtypes])[kept]
+    block = table.cells.iloc[:, np.compress(is_numeric, kept)].to_numpy(np.float64)
+    values = block if is_numeric.all() else np.empty((len(block), len(kept)), order="F")
     to_predict = np.zeros(values.shape, dtype=bool, order="F")
-    for place, column in enumerate(kept):
+    if not is_numeric.all():
+        values[:, is_numeric] = block
+    for place in np.flatnonzero(~is_numeric):
+        column = kept[place]
         values[:, place], is_text = table.numbers(column)
-        if is_text.any():
-            rows = np.flatnonzero(is_text)
-            to_predict[rows, place] = list(map(_is_mark, table.cells[column].iloc[rows]))
-            if not to_predict[rows, place].all():
-                raise table.not_a_number(rows[to_predict[rows, place].argmin()], column)
+        rows = np.flatnonzero(is_text)
+        to_predict[rows, place] = list(map(_is_mark, table.cells[column].iloc[rows]))
+        if not to_predict[rows, place].all():
+            raise table.not_a_number(rows[to_predict[rows, place].argmin()], column)
     if max(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None)) > LARGEST:
         row, place = np.argwhere(np.abs(values) > LARGEST)[0]
         raise InputError(

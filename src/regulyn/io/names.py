@@ -5,13 +5,15 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from regulyn.data import Array
 from regulyn.errors import InputError
 from regulyn.io.delimited import ALL, Source, read_table
-from regulyn.io.layout import list_start
+from regulyn.io.layout import Rows, list_start
 from regulyn.io.table import as_label
 
 COMMA = re.compile(r"(?<![A-Za-z]\d),|,(?!\d\b)")
@@ -32,26 +34,33 @@ def read_gene_names(source: Source) -> list[tuple[str, ...]]:
     Reads SGD's feature table, or any table with one gene a row. A cell may list aliases with `|`
     or `,` between them. Of a probe's genes, written `A /// B`, only the first counts.
     """
-    table = read_table(source, "gene names", list_start, text_columns=ALL, ragged=True)
+    table = read_table(source, "gene names", _names_start, text_columns=ALL, ragged=True)
     columns = [table.text(column) for column in range(len(table.header))]
     if len(columns) == _SGD_WIDTH and re.fullmatch(r"S\d{9}", columns[0][-1]):
         columns = [columns[column] for column in _SGD_NAMES]
-    else:  # Descriptions have spaces, and classes such as protein_coding repeat.
-        columns = [
-            cells
-            for cells in columns
-            if (filled := [cell.partition(" /// ")[0] for cell in cells if cell.strip("-")])
-            and 10 * len(set(filled)) > len(filled) > 2 * sum(c.count(" ") > 1 for c in filled)
-        ]
-    rows = list(zip(*columns, strict=True))
-    if rows and any(map(_HEADING.fullmatch, rows[0])):
-        del rows[0]
-    groups = [names for row in rows if len(names := _names_in(row)) > 1]
+    elif len(columns) > 2:
+        columns = list(filter(_holds_names, columns))
+    groups = [names for row in zip(*columns, strict=True) if len(names := _names_in(row)) > 1]
     if not groups:
         raise InputError(
             f"{table.name}: no row holds two names. Give one gene a row, with one name a column."
         )
     return groups
+
+
+def _holds_names(cells: Array) -> bool:
+    """Descriptions have spaces, and classes such as protein_coding repeat."""
+    filled = [cell.partition(" /// ")[0] for cell in cells if cell.strip("-")]
+    repeats = len(set(filled)) <= max(len(filled) // 10, len(filled) > 2)
+    return not repeats and 2 * sum(cell.count(" ") > 1 for cell in filled) < len(filled)
+
+
+def _names_start(rows: Rows) -> tuple[int, bool]:
+    for index, row in enumerate(rows[:8]):
+        headings = [cell for cell in row if len(cell) < 40 and _HEADING.fullmatch(cell)]
+        if len(headings) >= (2 if index else 1) and len(row) - row.count("") > 1:
+            return index, True
+    return 0, False
 
 
 def _names_in(row: Iterable[str]) -> tuple[str, ...]:
@@ -82,9 +91,9 @@ def read_names(arguments: Iterable[str]) -> list[str]:
     return names
 
 
-def is_date(name: str) -> bool:
-    """Whether a name looks like what a spreadsheet makes of OCT1 or SEPT2."""
-    return _DATE.fullmatch(name) is not None
+def dates_among(names: Iterable[str]) -> list[str]:
+    """The names that look like what a spreadsheet makes of OCT1 or SEPT2."""
+    return sorted(filter(_DATE.fullmatch, names))
 
 
 def without_case(name: str) -> str:
@@ -106,22 +115,30 @@ class NameIndex:
         synonyms: Sequence[tuple[str, ...]] = (),
         key: Callable[[str], str] = without_case,
     ) -> None:
-        self._exact = set(names)
+        self._names = names
+        self._synonyms = synonyms
         self._key = key
-        self._meanings: defaultdict[str, set[str]] = defaultdict(set)
+
+    @cached_property
+    def _exact(self) -> set[str]:
+        return set(self._names)
+
+    @cached_property
+    def _meanings(self) -> dict[str, set[str]]:
+        key = self._key
+        meanings = defaultdict(set)
         for name in self._exact:
-            self._meanings[key(name)].add(name)
+            meanings[key(name)].add(name)
+        known = dict(meanings)
         # One gene's alias can be another's main name; the main name wins.
-        main = {key(name) for group in synonyms for name in group[:2]}
-        groups = [
-            {key(name) for name in group[:2]} | ({key(name) for name in group[2:]} - main)
-            for group in synonyms
-        ]
-        known = dict(self._meanings)
-        for keys in groups:
-            meant = {name for shared in keys & known.keys() for name in known[shared]}
-            for other in keys - known.keys():
-                self._meanings[other] |= meant
+        main = {key(name) for group in self._synonyms for name in group[:2]}
+        for group in self._synonyms:
+            keys = set(map(key, group[:2])) | (set(map(key, group[2:])) - main)
+            meant = {name for shared in keys if shared in known for name in known[shared]}
+            for other in keys:
+                if other not in known:
+                    meanings[other] |= meant
+        return meanings
 
     def get(self, name: str) -> str | None:
         """The known name, or None."""

@@ -1,7 +1,9 @@
 """How numbers and missing values are spelled."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,11 +14,12 @@ MISSING = frozenset(
     ["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "None"]
 )
 
-_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,\u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,\u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+"),
 }
+_CELLS_ASKED = 200
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": None, "\u202f": None})
 
 
@@ -25,18 +28,24 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark that these cells prove, if any: 1,234 alone proves nothing."""
-    for cell in cells:
-        if ("," in cell or "." in cell) and is_number(cell):
-            if "," not in cell:
-                if not _GROUPED[","].fullmatch(cell + ",0"):
-                    return "."
-            elif not _GROUPED["."].fullmatch(cell):
-                return ","
-            elif "." in cell or cell.count(",") > 1:
-                return "."
-    return None
+def decimal_mark(cells: Iterable[str], has_semicolons: bool = False) -> str | None:
+    """The decimal mark that most of these cells prove, if any: 1,234 alone proves nothing."""
+    numbers = list(filter(is_number, islice(cells, _CELLS_ASKED)))
+    votes = Counter(filter(None, map(_proven_mark, numbers)))
+    if votes:
+        return votes.most_common(1)[0][0]
+    # Semicolons come from regions that write 1,234 for a fraction and 1.234 for a whole number.
+    has_points = {"." in number for number in numbers}
+    is_european = len(has_points) > 1 or any("," in number for number in numbers)
+    return "," if has_semicolons and is_european else None
+
+
+def _proven_mark(number: str) -> str | None:
+    if "," not in number:
+        return "." if "." in number and not _GROUPED[","].fullmatch(number + ",0") else None
+    if not _GROUPED["."].fullmatch(number):
+        return ","
+    return "." if "." in number or number.count(",") > 1 else None
 
 
 def parse_numbers(cells: Iterable[str], decimal: str | None) -> Floats:

@@ -28,9 +28,11 @@ def genes_are_rows(matrix: Matrix, samples: Collection[str], genes: Collection[s
         samples: The names in the sample sheet, if there is one.
         genes: The genes named in other files.
     """
-    rows, columns = list(matrix.values.index), list(matrix.values.columns)
+    rows, columns = matrix.values.index.tolist(), matrix.values.columns.tolist()
     if samples:
         across, down = (NameIndex(axis, key=without_punctuation) for axis in (columns, rows))
+        if set(samples).issubset(columns) and set(samples).isdisjoint(rows):
+            return True
         if not across.count(samples) and not down.count(samples):
             raise InputError(
                 f"{matrix.name}: none of the samples in the sheet ({examples(samples)}) is among "
@@ -60,5 +62,6 @@ def genes_are_rows(matrix: Matrix, samples: Collection[str], genes: Collection[s
 
 def _gene_likeness(labels: list[str]) -> float:
     """From -1 if all the labels look like samples to 1 if all look like genes."""
+    labels = sorted(labels)[:: len(labels) // 200 + 1]
     votes = [-1 if _SAMPLE.fullmatch(label) else bool(_GENE.fullmatch(label)) for label in labels]
     return sum(votes) / len(votes)

@@ -72,7 +72,8 @@ def put_on_scale(experiment: Experiment, scale: str) -> Experiment:
         if scale == "intensities":  # The faintest readings stand in for a count of 1.
             some = _some_of(values)
             values /= np.quantile(some[some > 0], 0.02)
-        values = np.log2(values + 1)
+        values += 1
+        np.log2(values, out=values)
     return replace(
         experiment,
         values=values,
@@ -83,8 +84,8 @@ def put_on_scale(experiment: Experiment, scale: str) -> Experiment:
 
 def _some_of(values: Floats) -> Floats:
     """Evenly spread rows and columns, enough to show the distribution."""
-    some = values[:: len(values) // 500 + 1]
-    return some[:, :: some.size // 100_000 + 1]
+    some = values[:: len(values) // 100 + 1]
+    return some[:, :: some.size // 20_000 + 1]
 
 
 def _size_factors(values: Floats) -> Floats:
@@ -92,12 +93,12 @@ def _size_factors(values: Floats) -> Floats:
 
     Unlike a total, this is not moved by a few abundant genes that respond.
     """
-    totals = np.nansum(values, axis=1)
-    present = (~np.isnan(values)).sum(axis=0)
-    reference = np.nansum(values / totals[:, None], axis=0) / np.maximum(present, 1)
+    present = ~np.isnan(values)
+    totals = values.sum(axis=1, where=present)
+    reference = (values / totals[:, None]).sum(axis=0, where=present) / present.sum(axis=0).clip(1)
     used = reference >= np.median(reference[reference > 0])
     ratios = values[:, used] / reference[used]
     ratios[np.isnan(ratios).all(axis=1)] = 0
-    medians = np.nanmedian(ratios, axis=1)
+    medians = (np.nanmedian if np.isnan(ratios).any() else np.median)(ratios, axis=1)
     factors: Floats = medians if (medians > 0).all() else totals
     return factors / np.exp(np.log(factors).mean())  # type: ignore[no-any-return]

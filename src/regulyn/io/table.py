@@ -1,5 +1,6 @@
 """Cells under a header, from a file or a DataFrame."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from regulyn.data import Array, Floats, Mask
 from regulyn.errors import InputError
-from regulyn.io.numbers import MISSING, is_number, parse_numbers
+from regulyn.io.numbers import MISSING, decimal_mark, is_number, parse_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,9 @@ class Table:
         if not numbers_rows and index.names == [None]:
             header[0] = ""
         cells = frame.set_axis(range(len(header)), axis=1).set_axis(range(1, len(frame) + 1))
+        nullable = [k for k, dtype in enumerate(cells.dtypes) if _is_nullable_number(dtype)]
+        if nullable:
+            cells = cells.astype(dict.fromkeys(nullable, np.float64))
         return cls(name, header, without_blank_rows(cells), unit="row")
 
     def place(self, row: int, column: int | None = None) -> str:
@@ -49,22 +53,30 @@ class Table:
 
     def text(self, column: int) -> Array:
         """A column as strings without surrounding spaces. Missing cells are empty."""
-        codes, distinct = pd.factorize(self.cells[column])
+        cells = self.cells[column]
+        if pd.api.types.infer_dtype(cells.to_numpy(), skipna=False) == "string":
+            names = list(map(str.strip, cells.tolist()))
+            if "".join(names).isascii():
+                return np.array(names, dtype=object)
+        codes, distinct = pd.factorize(cells)
         return np.array([*map(as_label, distinct.tolist()), ""], dtype=object)[codes]
 
     def numbers(self, column: int) -> tuple[Floats, Mask]:
         """A column as numbers, and which of its cells hold other text."""
         cells = self.cells[column]
+        is_text = np.zeros(len(cells), dtype=bool)
         if cells.dtype.kind in "fiub":
-            return cells.to_numpy(np.float64, na_value=np.nan), np.zeros(len(cells), dtype=bool)
-        codes, distinct = pd.factorize(cells)
-        if self.decimal == ",":  # A long column comes in chunks, and some may be numbers already.
-            distinct = distinct.map(lambda c: c if isinstance(c, str) else str(c).replace(".", ","))
-        text = [*map(as_label, distinct.tolist()), ""]
-        values = parse_numbers(text, self.decimal)
-        is_text = np.isnan(values)
-        is_text[is_text] = [text[place] not in MISSING for place in np.flatnonzero(is_text)]
-        return values[codes], is_text[codes]
+            return cells.to_numpy(np.float64, na_value=np.nan), is_text
+        raw = cells.to_numpy(dtype=object)
+        values = np.array(pd.to_numeric(raw, errors="coerce").real, dtype=np.float64)
+        unread = np.isnan(values)
+        if self.decimal == ",":  # There, 1.234 is not what it seems.
+            unread |= [isinstance(cell, str) for cell in raw]
+        rows = np.flatnonzero(unread & pd.notna(raw))
+        text = list(map(as_label, raw[rows]))
+        values[rows] = parse_numbers(text, self.decimal or decimal_mark(text))
+        is_text[rows] = np.isnan(values[rows]) & np.array([t not in MISSING for t in text], bool)
+        return values, is_text
 
     def strict_numbers(self, column: int) -> Floats:
         """A column that may hold only finite numbers and missing values."""
@@ -86,22 +98,29 @@ class Table:
         return InputError(f"{self.place(row, column)}: {cell[:60]!r} {cause}.")
 
 
+def _is_nullable_number(dtype: Any) -> bool:
+    return dtype.kind in "fiub" and not isinstance(dtype, np.dtype)
+
+
 def as_label(cell: Any) -> str:
     """A cell as the user typed it, even if pandas took a name for a number."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
     """Drops the rows that hold nothing but spaces and missing values."""
     blank = np.arange(len(cells))
-    for column in cells.columns[:3]:  # A few columns clear most rows, at little cost.
-        blank = blank[_is_blank(cells[column].iloc[blank].to_numpy())]
+    for column in cells.columns[2::-1]:  # A few columns clear most rows, at little cost.
+        if len(blank):
+            blank = blank[is_blank(cells[column].iloc[blank].to_numpy())]
     if len(blank):
-        blank = blank[_is_blank(cells.iloc[blank].to_numpy()).all(axis=1)]
+        blank = blank[is_blank(cells.iloc[blank].to_numpy()).all(axis=1)]
     return cells.drop(cells.index[blank]) if len(blank) else cells
 
 
-def _is_blank(cells: Array) -> Mask:
+def is_blank(cells: Array) -> Mask:
+    """Which cells are missing or empty."""
     missing = pd.isna(cells)
     if cells.dtype == object:
         missing[~missing] = cells[~missing] == ""
