@@ -24,7 +24,7 @@ py::tuple objective(const Array<double>& times, const Indices& bounds, const Arr
     double *const first = gradient.mutable_data(), *const second = hessian.mutable_data();
     const double sse = run_released(1, py::none(), [&](Job& job) {
         const auto problem =
-            ode::lay_out(courses, genes.data(), int(genes.size()) - 1, {sigmoid, stepwise});
+            ode::lay_out(courses, genes.data(), int(genes.size()) - 1, {sigmoid, stepwise, true});
         return ode::objective(problem, params.data(), first, second, job);
     });
     return py::make_tuple(sse, gradient, hessian);
@@ -32,11 +32,11 @@ py::tuple objective(const Array<double>& times, const Indices& bounds, const Arr
 
 py::tuple fit(const Array<double>& times, const Indices& bounds, const Array<double>& values,
               bool sigmoid, bool stepwise, const Indices& sets, std::size_t restarts,
-              std::uint64_t seed, bool prune, int n_threads, const py::object& tick) {
+              std::uint64_t seed, bool prune, bool stiff, int n_threads, const py::object& tick) {
     const ode::Courses courses = unwrap(times, bounds, values);
     const py::ssize_t n_sets = sets.shape(0), n_regulators = sets.shape(1) - 1;
     const auto fits = run_released(n_threads, tick, [&](Job& job) {
-        return ode::fit(courses, sets.data(), n_sets, int(n_regulators), {sigmoid, stepwise},
+        return ode::fit(courses, sets.data(), n_sets, int(n_regulators), {sigmoid, stepwise, stiff},
                         {restarts, seed, prune}, job);
     });
     Array<double> sse(n_sets), params({n_sets, n_regulators + 2 + sigmoid});

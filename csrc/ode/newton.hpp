@@ -10,7 +10,8 @@
 namespace regulyn::ode {
 
 // Heun's step is stable while decay times the step, here at most 1, is between 0 and 2.
-constexpr double kLeastDecay = 1e-9, kMostDecay = 2 - 1e-6;
+constexpr double kLeastDecay = 1e-9;
+constexpr double most_decay(Model model) { return model.stiff ? 2 - 1e-6 : 1; }
 
 // Where the starts of one register stand.
 template <class T>
@@ -92,7 +93,8 @@ class Newton {
             V move = pull / pivot;
             if (i == by_decay) {
                 const V decay = pack.params[i];
-                trial_.params[i] = clamp(decay + move, T(kLeastDecay), T(kMostDecay));
+                trial_.params[i] =
+                    clamp(decay + move, T(kLeastDecay), T(most_decay(problem_.model)));
                 move = trial_.params[i] - decay;
             }
             predicted += move * (pull + pull - pivot * move);
@@ -124,7 +126,7 @@ class Newton {
         // A decay that presses on a bound is held there, whatever the curvature.
         const V decay = pack.params[by_decay], uphill = pack.gram[at(n_, by_decay)];
         const V held = ((decay <= T(kLeastDecay)) & (V() < uphill)) |
-                       ((T(kMostDecay) <= decay) & (uphill < V()));
+                       ((T(most_decay(problem_.model)) <= decay) & (uphill < V()));
         added_[by_decay] = select(held, T(1e20), added_[by_decay]);
     }
 

@@ -20,6 +20,7 @@ struct Courses {
 struct Model {
     bool sigmoid;   // else linear
     bool stepwise;  // restart at every observed value, not only at a series' first
+    bool stiff;     // decay times the longest step may lie between 1 and 2, not only below 1
 };
 
 // A sampling time, or a point between two where a long interval is split.

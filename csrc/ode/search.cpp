@@ -40,7 +40,7 @@ Params draw_start(const Problem<float>& problem, Random random) {
     Params params(problem.n_params());
     // Decays z and 2 - z keep the same share of x per step, so minima come on both sides of 1.
     const double decay = log_uniform(random, 0.03, 1);
-    params.back() = random.uniform() < 0.3 ? std::min(2 - decay, kMostDecay) : decay;
+    params.back() = random.uniform() < 0.3 && problem.model.stiff ? 2 - decay : decay;
     if (!problem.model.sigmoid) return params;
 
     // A random direction and steepness, with the midpoint near an observed state.

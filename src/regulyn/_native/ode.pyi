@@ -17,6 +17,7 @@ def fit(
     restarts: int,
     seed: int,
     prune: bool,
+    stiff: bool,
     n_threads: int,
     tick: Callable[[int], None] | None,
     /,

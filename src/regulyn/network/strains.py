@@ -6,6 +6,8 @@ import numpy as np
 
 from regulyn.data import INTERVENTIONS, Experiment, Floats, Ints, Mask
 
+CELLS_PER_BLOCK = 250_000
+
 
 @dataclass(frozen=True)
 class Strains:
@@ -69,6 +71,13 @@ def control_rows(experiment: Experiment) -> Ints:
     """The steady states of the wild type."""
     design = experiment.samples
     return np.flatnonzero((design["series"] == "") & (design["perturbation"] == "control"))
+
+
+def informative(experiment: Experiment) -> Mask:
+    """For each of `experiment.names`, False if it was measured and never changes."""
+    unmeasured = np.ones(len(experiment.names) - len(experiment.genes), dtype=bool)
+    never_seen = np.isnan(experiment.values).all(axis=0)
+    return np.concatenate([varies(experiment.values) | never_seen, unmeasured])
 
 
 def varies(values: Floats) -> Mask:

@@ -4,13 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from regulyn.data import Experiment, Floats, Ints
+from regulyn.data import Experiment, Floats, Ints, Mask
 from regulyn.errors import InputError
 from regulyn.execution import Block, Runner, Tick, split
 from regulyn.network.ranking import pair_block
-from regulyn.network.strains import Strains, control_rows, find_strains, mean_and_sd, standardize
-
-_PAIRS_PER_BLOCK = 250_000
+from regulyn.network.strains import (
+    CELLS_PER_BLOCK,
+    Strains,
+    control_rows,
+    find_strains,
+    informative,
+    mean_and_sd,
+    standardize,
+)
 
 
 def score_pairs(
@@ -26,15 +32,22 @@ def score_pairs(
             "The zscore method needs steady states in which one named gene was knocked out, "
             "knocked down or overexpressed, and there are none. Add them, or use the joint method."
         )
-    shared = (experiment.values, control_rows(experiment), strains, experiment.candidates)
-    size = max(_PAIRS_PER_BLOCK // max(len(experiment.candidates), len(experiment.values)), 1)
+    sources = experiment.candidates
+    shared = (
+        experiment.values,
+        control_rows(experiment),
+        strains,
+        sources,
+        informative(experiment),
+    )
+    size = max(CELLS_PER_BLOCK // max(len(sources), len(experiment.values)), 1)
     return runner.map("z-scores", _score_block, shared, split(len(experiment.genes), size))
 
 
 def _score_block(
-    shared: tuple[Floats, Ints, list[Strains], Ints], targets: range, _tick: Tick
+    shared: tuple[Floats, Ints, list[Strains], Ints, Mask], targets: range, _tick: Tick
 ) -> Block:
-    values, controls, all_strains, sources = shared
+    values, controls, all_strains, sources, changes = shared
     wild_type = values[controls, targets.start : targets.stop].T
     effect = np.full((len(targets), len(sources)), np.nan)
     for strains in all_strains:
@@ -42,6 +55,9 @@ def _score_block(
         mean, sd = mean_and_sd(np.hstack([wild_type, levels]))
         z = strains.spread(standardize(levels - mean, sd), sources)
         effect = np.where(np.isnan(effect), strains.direction * z, effect)
-    effect = np.nan_to_num(effect)
+    counts = changes[targets][:, None] & changes[sources]
+    effect = np.nan_to_num(effect) * counts
     sign = np.where(effect < 0, -1, 1).astype(np.int8)
-    return pair_block(sources, targets, weight=np.abs(effect), sign=sign)
+    return pair_block(
+        sources, targets, weight=np.abs(effect), sign=sign, tiebreak=counts.astype(np.int8)
+    )

@@ -50,13 +50,14 @@ class Search:
     restarts: int = 100
     random_state: int = 0
     prune: bool = True
+    stiff: bool = True
 
     def __post_init__(self) -> None:
         for name, value, choices in ("model", self.model, MODELS), ("mode", self.mode, MODES):
             if not isinstance(value, str) or value not in choices:
                 raise InputError(f"There is no {name} {value!r}. Choose {' or '.join(choices)}.")
-        _check_count("restarts", self.restarts, 1, MAX_RESTARTS)
-        _check_count("random_state", self.random_state, 0, 2**64 - 1)
+        check_count("restarts", self.restarts, 1, MAX_RESTARTS)
+        check_count("random_state", self.random_state, 0, 2**64 - 1)
 
     @property
     def flags(self) -> tuple[bool, bool]:
@@ -67,7 +68,7 @@ class Search:
         self, courses: Courses, sets: Ints, tick: Tick | None = None, n_threads: int = 1
     ) -> tuple[Floats, Floats, Mask]:
         """The fields of `Fit` for each row of `sets`: a target, then its regulators."""
-        settings = int(self.restarts), int(self.random_state), bool(self.prune)
+        settings = int(self.restarts), int(self.random_state), bool(self.prune), bool(self.stiff)
         sigmoid, stepwise = self.flags
         return _native.ode.fit(*courses, sigmoid, stepwise, sets, *settings, n_threads, tick)
 
@@ -114,6 +115,7 @@ def fit(
     n_jobs: int | None = 1,
     *,
     prune: bool = True,
+    stiff: bool = True,
     progress: Progress | None = None,
 ) -> Fit:
     """Minimises `objective` by damped Newton steps from random starts (Yip et al. 2010).
@@ -131,10 +133,12 @@ def fit(
         random_state: The seed; None draws one.
         n_jobs: Threads, which share out the heats and do not change the result.
         prune: False runs every start to its end, not only those that lead.
+        stiff: False keeps decay below 1 over the longest step. Above that Heun's step is stable
+            but inaccurate, and the decay that fits best need not be the true one.
         progress: Called with a name, the starts finished and their total.
     """
     seed = int(np.random.default_rng().integers(2**63)) if random_state is None else random_state
-    search = Search(model, mode, restarts, seed, prune)
+    search = Search(model, mode, restarts, seed, prune, stiff)
     courses = check_courses(times, target, regulators)
     n_threads = min(thread_count(n_jobs), -(-int(restarts) // _native.ode.HEAT))
     _require_memory(courses, n_threads)
@@ -151,7 +155,8 @@ def fit(
     return Fit(float(sse[0]), params[0], bool(converged[0]))
 
 
-def _check_count(name: str, value: Any, low: int, high: int) -> None:
+def check_count(name: str, value: Any, low: int, high: int) -> None:
+    """Refuses anything but a whole number in the range."""
     if not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} is {value!r}. Give a whole number from {low} to {high:,}.")
 
