@@ -32,7 +32,9 @@ def demo(
     if output:
         io.check_folder(output)
     simulation = regulyn.simulate(GENES, seed)
-    data, gold = simulation.experiment, simulation.gold
+    inputs = dict(simulation.tables)
+    gold = inputs.pop("gold")
+    data = regulyn.read_experiment(**inputs)  # type: ignore[arg-type]
     echo(f"Simulated {GENES} genes with {len(gold)} true edges, in {len(data.samples)} samples.\n")
 
     network = regulyn.infer(data, random_state=seed)

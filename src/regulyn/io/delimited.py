@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import warnings
+from functools import partial
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from regulyn.io.geo import geo_table
 from regulyn.io.layout import FindStart, Rows, find_separator, matrix_start, split_line
 from regulyn.io.limits import LIMITS, check_limit
 from regulyn.io.numbers import MISSING, decimal_mark, is_number
-from regulyn.io.table import Table, is_blank, without_blank_rows
+from regulyn.io.table import Table, without_blank_rows
 from regulyn.io.wording import counted
 
 Source = FilePath | pd.DataFrame
@@ -59,7 +60,8 @@ def read_table(
         try:
             table = _parse(geo_table(data, name), name, find_start, text_columns, ragged)
         except (csv.Error, pd.errors.ParserError, OverflowError) as error:
-            raise InputError(f"{name}: the rows do not form a table ({error}).") from error
+            cause = str(error).strip()
+            raise InputError(f"{name}: the rows do not form a table ({cause}).") from error
     else:
         raise InputError(f"{role} is a {type(source).__name__}. Give a path or a DataFrame.")
     if table.cells.empty and not may_be_empty:
@@ -86,28 +88,17 @@ def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, rag
 
     decimal = decimal_mark(chain.from_iterable(row[1:20] for row in body), separator == ";")
     start = lines[first + headed]
-    stream = io.BytesIO(data)
-    stream.seek(start.start)
-    as_text = [
-        column
-        for column, cells in enumerate(zip_longest(*body, fillvalue=""))
-        if column < text_columns or not (any(map(is_number, cells)) or MISSING.issuperset(cells))
-    ]
+    parse = partial(
+        _cells, data, start, separator, decimal, len(header), _word_columns(body, text_columns)
+    )
     try:
-        cells = _cells(stream, separator, decimal, len(header), as_text)
+        cells = parse()
     except pd.errors.ParserError:
         _check_rows(data, start, name, separator, 0, named)
-        raise
-    cells.index += start.number
-    cells = without_blank_rows(cells)
+        cells = parse(usecols=range(len(header)))  # Only blank cells were too many.
     # pandas fills up short rows. Counting the separators clears most tables without a second pass.
-    is_suspect = (
-        data.find(b'"', start.start) >= 0 or is_blank(cells[len(header) - 1].to_numpy()).any()
-    )
     expected = len(cells) * (len(header) - 1)
-    if len(header) > named or (
-        is_suspect and data.count(separator.encode(), start.start) != expected
-    ):
+    if len(header) > named or data.count(separator.encode(), start.start) != expected:
         ragged = ragged or not any(is_number(cell) for row in body for cell in row[1:])
         least = 0 if ragged else max((k + 1 for k, label in enumerate(header) if label), default=0)
         _check_rows(data, start, name, separator, least, named)
@@ -136,15 +127,35 @@ def _with_corner(header: list[str], body: Rows) -> list[str]:
     return [""] * lacks_corner + header
 
 
+def _word_columns(body: Rows, leading: int) -> list[int]:
+    """The columns to keep as text, in which NA and 007 may be names."""
+    sample = zip_longest(*body[:4], fillvalue="")
+    return [
+        column
+        for column, cells in enumerate(sample)
+        if column < leading or not all(is_number(cell) or cell in MISSING for cell in cells)
+    ]
+
+
 def _cells(
-    stream: io.BytesIO, separator: str, decimal: str | None, width: int, as_text: list[int]
+    data: bytes,
+    start: _Line,
+    separator: str,
+    decimal: str | None,
+    width: int,
+    as_text: list[int],
+    usecols: range | None = None,
 ) -> pd.DataFrame:
-    # pandas warns of columns that mix numbers and text; `Table.numbers` sorts those out.
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        return pd.read_csv(
+    """The rows from `start` on, under their line numbers."""
+    stream = io.BytesIO(data)
+    stream.seek(start.start)
+    # pandas warns of columns that mix numbers and text, which `Table.numbers` sorts out.
+    with warnings.catch_warnings(action="ignore"):
+        cells = pd.read_csv(
             stream,
             sep=r"\s+" if separator == " " else separator,
             names=range(width),
+            usecols=usecols,
             index_col=False,
             decimal=decimal or ".",
             converters=dict.fromkeys(as_text, str),
@@ -153,6 +164,8 @@ def _cells(
             skip_blank_lines=False,
             skipinitialspace=True,
         )
+    cells.index += start.number
+    return without_blank_rows(cells)
 
 
 def _check_rows(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -102,4 +101,6 @@ def complete_kinds(experiment: Experiment) -> Experiment:
         f"it was taken to be {kind}{reason}. A column named 'perturbation' overrides this."
     )
     design = design.assign(perturbation=design["perturbation"].mask(unstated, kind))
-    return replace(experiment, samples=design, notes=(*experiment.notes, note))
+    notes = (*experiment.notes, note)
+    genes, values = experiment.genes, experiment.values
+    return Experiment.build(genes, values, design, scale=experiment.scale, notes=notes)

@@ -31,6 +31,8 @@ def read_edges(source: Source) -> pd.DataFrame:
     A list without weights has weight 1 throughout, and its rows of weight 0 are kept. A matrix
     gives its cells that are not 0. `attrs["name"]` names the file for messages.
     """
+    if isinstance(source, pd.DataFrame) and all(dtype.kind == "b" for dtype in source.dtypes):
+        source = source.astype(float)
     table = read_table(source, "edges", _start, text_columns=2, ragged=True, may_be_empty=True)
     ends = _named_ends(table.header)
     if table.cells.empty:
@@ -39,12 +41,7 @@ def read_edges(source: Source) -> pd.DataFrame:
         raise InputError(
             f"{table.name}: there is one column. Give a regulator and a target a line."
         )
-    elif (
-        ends is None
-        and any(table.header)
-        and _is_numeric(table, 1)
-        and table.header[:2] != ["0", "1"]
-    ):
+    elif ends is None and _is_matrix(table):
         edges = _from_matrix(table)
     else:
         edges = _from_list(table, ends)
@@ -86,9 +83,11 @@ def _recurs(row: list[str], rows: Rows) -> bool:
     return any(row[0] in other[:2] for other in rows if other is not row)
 
 
-def _is_numeric(table: Table, column: int) -> bool:
-    cells = replace(table, cells=table.cells.iloc[:100]).text(column)
-    return all(is_number(cell) or cell in MISSING for cell in cells)
+def _is_matrix(table: Table) -> bool:
+    """A matrix has names above numbers in its second column, where a list has its targets."""
+    is_unnamed = not any(table.header) or table.header[:2] == ["0", "1"]
+    cells = replace(table, cells=table.cells.iloc[:100]).text(1)
+    return not is_unnamed and all(is_number(cell) or cell in MISSING for cell in cells)
 
 
 def _from_list(table: Table, ends: tuple[int, int] | None) -> pd.DataFrame:

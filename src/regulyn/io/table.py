@@ -113,14 +113,13 @@ def without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
     blank = np.arange(len(cells))
     for column in cells.columns[2::-1]:  # A few columns clear most rows, at little cost.
         if len(blank):
-            blank = blank[is_blank(cells[column].iloc[blank].to_numpy())]
+            blank = blank[_is_blank(cells[column].iloc[blank].to_numpy())]
     if len(blank):
-        blank = blank[is_blank(cells.iloc[blank].to_numpy()).all(axis=1)]
+        blank = blank[_is_blank(cells.iloc[blank].to_numpy()).all(axis=1)]
     return cells.drop(cells.index[blank]) if len(blank) else cells
 
 
-def is_blank(cells: Array) -> Mask:
-    """Which cells are missing or empty."""
+def _is_blank(cells: Array) -> Mask:
     missing = pd.isna(cells)
     if cells.dtype == object:
         missing[~missing] = cells[~missing] == ""

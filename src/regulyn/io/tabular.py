@@ -14,6 +14,7 @@ from regulyn.io.output import atomic, ending, write_text
 CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 """XML has no way to write these."""
 
+_SPECIAL = re.compile('["\t\n\r]')
 _CELLS_AT_ONCE = 1 << 18
 _SHEET_SIZE = (1_048_575, 16_384)
 
@@ -72,7 +73,7 @@ def _lines(
 
 def _quoted(cell: Any, separator: str) -> str:
     text = str(cell)
-    needs_quotes = separator in text or '"' in text or "\n" in text or "\r" in text
+    needs_quotes = separator in text or _SPECIAL.search(text)
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 

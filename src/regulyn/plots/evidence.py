@@ -23,7 +23,7 @@ def plot_response(experiment: Experiment, source: str, target: str) -> Figure:
     levels = experiment.values[:, experiment.position[target]]
     is_hit = np.array([source in genes for genes in design["perturbed"]])
     usable = np.array([target not in genes for genes in design["perturbed"]]) & ~np.isnan(levels)
-    figure, (axes,) = new_figure(4.2, 2.7)
+    figure, (axes,) = new_figure(4.2, 2.4)
     axes.set_ylabel(plain(target))
     if not is_hit.any():
         rows = _thinned(usable)
@@ -58,7 +58,7 @@ def plot_course(course: pd.DataFrame, target: str = "level") -> Figure:
         course: What `regulyn.network.fitted_course` returns.
         target: The gene's name, for the axis.
     """
-    figure, (axes,) = new_figure(5.6, 2.7)
+    figure, (axes,) = new_figure(5.4, 2.4)
     moving = course.groupby("series")["measured"].std().nlargest(len(_SERIES_COLOURS))
     for name, colour in zip(moving.index, _SERIES_COLOURS, strict=False):
         series = course[course["series"] == name]
