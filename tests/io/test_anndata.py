@@ -10,6 +10,13 @@ from regulyn import InputError, read_experiment
 GENES = [f"g{k}" for k in range(30)]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def plain_strings():
+    """Not every anndata can write the strings of pandas 3."""
+    with pd.option_context("future.infer_string", False):
+        yield
+
+
 @pytest.fixture(scope="module")
 def screen():
     """Single cells in which knocking out gene k also quarters gene k + 10."""
@@ -48,8 +55,7 @@ def test_storage_order_and_column_name_change_nothing(screen, tmp_path):
     for column in ("perturbation", "target_gene", "anything"):
         other.obs = pd.DataFrame({"sample": "donor", column: guides}, other.obs_names)
         np.testing.assert_array_equal(read_experiment(expression=other).values, expected)
-    with anndata.settings.override(allow_write_nullable_strings=True):
-        other.write_h5ad(tmp_path / "screen.h5ad")
+    other.write_h5ad(tmp_path / "screen.h5ad")
     np.testing.assert_array_equal(
         read_experiment(expression=tmp_path / "screen.h5ad").values, expected
     )

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import io
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -93,10 +94,10 @@ CELLS = st.one_of(
 
 @pytest.mark.parametrize("reader", [read_matrix, read_edges, read_gene_names])
 @settings(max_examples=EXAMPLES)
-@given(rows=st.lists(st.lists(CELLS, max_size=4), max_size=4))
-def test_any_frame_gives_a_result_or_an_input_error(reader, rows):
+@given(columns=st.lists(st.lists(CELLS, max_size=4), max_size=4))
+def test_any_frame_gives_a_result_or_an_input_error(reader, columns):
     with contextlib.suppress(InputError):
-        assert reader(pd.DataFrame(rows)) is not None
+        assert reader(pd.DataFrame(list(zip_longest(*columns)))) is not None
 
 
 NAMES = st.text(st.sampled_from("aZ9,;\"' \t<é#="), max_size=4).map("g{}x".format)

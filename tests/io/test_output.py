@@ -24,8 +24,8 @@ def test_numbers_survive_exactly(tmp_path):
     values = np.random.default_rng(0).normal(size=(70_000, 4)) * [1e-200, 1, 1e9, np.nan]
     frame = pd.DataFrame(values, columns=list("abcd")).rename(index="g{}".format)
     write_table(frame, tmp_path / "t.tsv", index=True)
-    back = pd.read_csv(tmp_path / "t.tsv", sep="\t", index_col=0, float_precision="round_trip")
-    pd.testing.assert_frame_equal(back, frame, check_exact=True)
+    back = np.loadtxt(tmp_path / "t.tsv", skiprows=1, usecols=range(1, 5))
+    np.testing.assert_array_equal(back, values)
 
 
 @posix

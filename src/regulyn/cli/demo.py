@@ -39,8 +39,8 @@ def demo(
 
     network = regulyn.infer(data, random_state=seed)
     for ranking in (network, regulyn.infer(data, "zscore")):
-        result = regulyn.score(ranking, gold)
-        echo(f"Network by {ranking.method:<7} AUPR {result.aupr:.3f}  AUROC {result.auroc:.3f}")
+        aupr, auroc = map(regulyn.score(ranking, gold).to_dict().get, ("aupr", "auroc"))
+        echo(f"Network by {ranking.method:<7} AUPR {aupr:.3f}  AUROC {auroc:.3f}")
     called = network.select(fdr=FDR).edges
     true = len(called.merge(gold, on=["source", "target"]))
     echo(f"At a false discovery rate of {FDR}: {len(called)} edges, of which {true} are true.\n")

@@ -158,7 +158,8 @@ def _cells(
             usecols=usecols,
             index_col=False,
             decimal=decimal or ".",
-            converters=dict.fromkeys(as_text, str),
+            # Behind a space, the name NA is safe from pandas 3, which looks for it even here.
+            converters=dict.fromkeys(as_text, " ".__add__),
             keep_default_na=False,
             na_values=list(MISSING),
             skip_blank_lines=False,

@@ -122,5 +122,5 @@ def without_blank_rows(cells: pd.DataFrame) -> pd.DataFrame:
 def _is_blank(cells: Array) -> Mask:
     missing = pd.isna(cells)
     if cells.dtype == object:
-        missing[~missing] = cells[~missing] == ""
+        missing[~missing] = (cells[~missing] == "") | (cells[~missing] == " ")
     return missing
