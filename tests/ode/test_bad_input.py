@@ -31,7 +31,7 @@ GOOD = {"times": np.arange(6.0), "target": RNG.random((2, 6)), "regulators": RNG
         ({"mode": None}, "trajectory or step"),
         ({"restarts": 0}, "restarts is 0"),
         ({"restarts": 10**12}, "restarts is"),
-        ({"random_state": -1}, "random_state is -1"),
+        ({"random_state": -1}, "seed is -1"),
         ({"n_jobs": 0}, "number of jobs"),
     ],
 )

@@ -12,6 +12,7 @@ from regulyn.data import Floats, Ints, Mask
 from regulyn.errors import InputError
 from regulyn.execution import Progress, Tick, require_memory, thread_count
 from regulyn.ode.courses import Courses, as_numbers, check_courses
+from regulyn.seeds import check_seed
 
 MODELS = ("linear", "sigmoid")
 MODES = ("trajectory", "step")
@@ -57,7 +58,7 @@ class Search:
             if not isinstance(value, str) or value not in choices:
                 raise InputError(f"There is no {name} {value!r}. Choose {' or '.join(choices)}.")
         check_count("restarts", self.restarts, 1, MAX_RESTARTS)
-        check_count("random_state", self.random_state, 0, 2**64 - 1)
+        check_seed(self.random_state)
 
     @property
     def flags(self) -> tuple[bool, bool]:
@@ -69,8 +70,11 @@ class Search:
     ) -> tuple[Floats, Floats, Mask]:
         """The fields of `Fit` for each row of `sets`: a target, then its regulators."""
         settings = int(self.restarts), int(self.random_state), bool(self.prune), bool(self.stiff)
+        times, bounds, values = courses
         sigmoid, stepwise = self.flags
-        return _native.ode.fit(*courses, sigmoid, stepwise, sets, *settings, n_threads, tick)
+        return _native.ode.fit(
+            times, bounds, values, sigmoid, stepwise, sets, *settings, n_threads, tick
+        )
 
 
 def objective(

@@ -51,7 +51,7 @@ class Batches:
 
     def weights(self) -> Floats:
         """Between 0 and 1; each batch has a seventh of that range."""
-        return np.asarray(LAST - self.batch + (1 + self.strength) / (2 + self.strength)) / LAST
+        return np.asarray((LAST - self.batch + (1 + self.strength) / (2 + self.strength)) / LAST)
 
     @property
     def _open(self) -> Mask:
