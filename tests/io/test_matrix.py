@@ -94,6 +94,7 @@ def test_annotation_and_cells_to_predict_are_set_apart(save):
         ("gene\ta\tb\n", "no rows under the header"),
         ("Title\n\n" + CLEAN.replace("0.75", "n.d."), "line 5, column s3: 'n.d.' is not a number"),
         (CLEAN.replace("0.75", "-inf"), "line 3, column s3: -inf is infinite"),
+        (CLEAN.replace("0.75", "1e999999999999"), "line 3, column s3: inf is infinite"),
         (CLEAN.replace("\t4\tNA", "\t4"), "line 4: the row has 3 cells but the table has 4"),
         (CLEAN.replace("\t4\t", "\t4\t5\t"), "line 4: the row has 5 cells but the table has 4"),
         (CLEAN + "G\t1\t2\t3\n" * 50 + "H\t1\t2\t3\t4\n", "line 55: the row has 5 cells"),

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import warnings
 from functools import partial
 from itertools import chain, zip_longest
@@ -164,9 +165,16 @@ def _cells(
             na_values=list(MISSING),
             skip_blank_lines=False,
             skipinitialspace=True,
+            **({"float_precision": "round_trip"} if _would_crash_pandas(data) else {}),
         )
     cells.index += start.number
     return without_blank_rows(cells)
+
+
+def _would_crash_pandas(data: bytes) -> bool:
+    """Before 3.0, its default parser overflows on an exponent of ten digits, as in a hex ID."""
+    is_old = pd.__version__.startswith("2.")
+    return is_old and any(e in data and re.search(e + rb"[-+]?\d{10}", data) for e in (b"e", b"E"))
 
 
 def _check_rows(

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from regulyn.data import Floats
 
@@ -50,8 +50,19 @@ def _proven_mark(number: str) -> str | None:
 
 def parse_numbers(cells: Iterable[str], decimal: str | None) -> Floats:
     """The cells as numbers, and NaN where they are none or could be read in two ways."""
-    plain = [_plain(cell, decimal) for cell in cells]
-    return np.array(pd.to_numeric(np.array(plain, dtype=object), errors="coerce"), dtype=np.float64)
+    return to_floats(_plain(cell, decimal) for cell in cells)
+
+
+def to_floats(cells: Iterable[Any]) -> Floats:
+    """The cells that Python takes for numbers, and NaN for the others."""
+    return np.fromiter(map(_float, cells), np.float64)
+
+
+def _float(cell: Any) -> float:
+    try:
+        return float(cell)
+    except (ValueError, TypeError, OverflowError):
+        return np.nan
 
 
 def _plain(cell: str, decimal: str | None) -> str:

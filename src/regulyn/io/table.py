@@ -9,7 +9,7 @@ import pandas as pd
 
 from regulyn.data import Array, Floats, Mask
 from regulyn.errors import InputError
-from regulyn.io.numbers import MISSING, decimal_mark, is_number, parse_numbers
+from regulyn.io.numbers import MISSING, decimal_mark, is_number, parse_numbers, to_floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Table:
         if cells.dtype.kind in "fiub":
             return cells.to_numpy(np.float64, na_value=np.nan), is_text
         raw = cells.to_numpy(dtype=object)
-        values = np.array(pd.to_numeric(raw, errors="coerce").real, dtype=np.float64)
+        values = to_floats(raw.tolist())
         unread = np.isnan(values)
         if self.decimal == ",":  # There, 1.234 is not what it seems.
             unread |= [isinstance(cell, str) for cell in raw]
