@@ -55,14 +55,13 @@ def parse_numbers(cells: Iterable[str], decimal: str | None) -> Floats:
 
 def to_floats(cells: Iterable[Any]) -> Floats:
     """The cells that Python takes for numbers, and NaN for the others."""
-    return np.fromiter(map(_float, cells), np.float64)
-
-
-def _float(cell: Any) -> float:
-    try:
-        return float(cell)
-    except (ValueError, TypeError, OverflowError):
-        return np.nan
+    numbers = []
+    for cell in cells:
+        try:
+            numbers.append(float(cell))
+        except (ValueError, TypeError, OverflowError):
+            numbers.append(np.nan)
+    return np.array(numbers, dtype=np.float64)
 
 
 def _plain(cell: str, decimal: str | None) -> str:
