@@ -74,7 +74,7 @@ def design(x: Any) -> Any:
     from sklearn.utils import check_array
 
     x = check_array(x, accept_sparse="csc", dtype=[np.float64, np.float32], input_name="X")
-    if not sparse.issparse(x):
+    if isinstance(x, np.ndarray):
         return np.require(x, requirements="A")
     # A new object on the same arrays, since the check may tidy it. Bad indices would crash.
     x = sparse.csc_array((x.data, x.indices, x.indptr), shape=x.shape)

@@ -123,7 +123,7 @@ class ElasticNetCV(PenalisedRegressor):
 class LassoCV(ElasticNetCV):
     """`ElasticNetCV` with `l1_ratio=1`."""
 
-    path = staticmethod(lasso_path)  # type: ignore[assignment]
+    path = staticmethod(lasso_path)
 
     def __init__(
         self,

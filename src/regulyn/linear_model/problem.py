@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from regulyn import _native
 from regulyn.data import Floats, Ints
@@ -81,14 +80,15 @@ class Problem:
         self._factors = checks.factors(penalty_factor, self.n_targets, self.n_features)
         self._positive, self._settings = settings.positive, settings.for_kernel()
         rest = (self._y, weights, checks.flag("fit_intercept", intercept), n_paths, settings.tick)
-        if sparse.issparse(x):
+        is_sparse = not isinstance(x, np.ndarray)
+        if is_sparse:
             self._kernel = _native.enet.from_sparse(x.data, x.indices, x.indptr, *rest)
         else:
             self._kernel = _native.enet.from_dense(x, *rest)
             if not weights.all():
                 checks.finite("X", x[weights == 0])
         if not self._kernel.finite():
-            checks.finite("X", x.data if sparse.issparse(x) else x)
+            checks.finite("X", x.data if is_sparse else x)
             raise InputError("X or y holds values so large that their squares overflow. Rescale.")
 
     def grid(self, alphas: int | Floats, l1_ratios: Floats, eps: float = 1e-3) -> Floats:
