@@ -5,7 +5,7 @@ import regulyn
 
 @pytest.fixture(scope="session")
 def simulation():
-    return regulyn.simulate(genes=12, random_state=1)
+    return regulyn.simulate(genes=16, random_state=1)
 
 
 @pytest.fixture(scope="session")

@@ -29,17 +29,14 @@ def score(prediction: Any, gold: Any, *, pairs: str = "all") -> Score:
     """
     grid = _read_grid(gold)
     if grid is not None and _holds_expression(grid):
-        if hasattr(prediction, "edges"):
-            raise InputError(f"{_name(gold)} holds expression, so it cannot score a network.")
-        table = prediction.values if hasattr(prediction, "ranks") else prediction
-        return score_expression(read_matrix(table, "prediction").values, grid, _name(gold))
-    edges = _read_prediction(prediction, gold)
+        return score_expression(_read_values(prediction, gold), grid, _name(gold))
+    edges = _read_ranking(prediction, gold)
     return score_network(judge(edges, read_edges(gold), grid, pairs, _name(gold)), len(edges))
 
 
 def curves(prediction: Any, gold: Any, *, pairs: str = "all") -> pd.DataFrame:
     """A network's `recall`, `precision` and `false_positive_rate` after each rank."""
-    edges = _read_prediction(prediction, gold)
+    edges = _read_ranking(prediction, gold)
     return trace_curves(judge(edges, read_edges(gold), _read_grid(gold), pairs, _name(gold)))
 
 
@@ -51,7 +48,7 @@ def overall_score(scores: Iterable[Score]) -> float:
     return fmean(singles)
 
 
-def _read_prediction(prediction: Any, gold: Any) -> pd.DataFrame:
+def _read_ranking(prediction: Any, gold: Any) -> pd.DataFrame:
     if hasattr(prediction, "ranks"):
         raise InputError(f"{_name(gold)} holds a network, so it cannot score expression.")
     edges: pd.DataFrame = (
@@ -60,9 +57,20 @@ def _read_prediction(prediction: Any, gold: Any) -> pd.DataFrame:
     return edges
 
 
+def _read_values(prediction: Any, gold: Any) -> pd.DataFrame:
+    if hasattr(prediction, "edges") or _lists_edges(prediction):
+        raise InputError(f"{_name(gold)} holds expression, so it cannot score a network.")
+    table = prediction.values if hasattr(prediction, "ranks") else prediction
+    return read_matrix(table, "prediction").values
+
+
+def _lists_edges(table: Any) -> bool:
+    return isinstance(table, pd.DataFrame) and "source" in table and "target" in table
+
+
 def _read_grid(gold: Any) -> pd.DataFrame | None:
     """The gold standard as a matrix, or None if it is a list of edges."""
-    if isinstance(gold, pd.DataFrame) and "target" in gold:
+    if _lists_edges(gold):
         return None
     try:
         matrix = read_matrix(gold, "gold standard")
