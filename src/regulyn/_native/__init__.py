@@ -1,6 +1,6 @@
 """Picks the build of the kernels for this CPU. REGULYN_ISA overrides the choice.
 
-Callers write `_native.ode.fit(...)`, looking the kernel up at each call, so that `use` reaches them.
+Callers write `_native.ode.fit(...)`: a kernel is looked up at each call, so that `use` reaches it.
 """
 
 import os
