@@ -113,7 +113,8 @@ class SeriesMoments {
                   const Matrix& design, Matrix& errors) {
         const Index rows = design.rows(), first = study.first[kSeries], n = study.size(kSeries);
         const auto intervals = Vector::Map(study.interval + first, n);
-        const auto precisions = Vector::Map(target.precision + first, n);
+        // A copy, since Eigen orders the terms of a mapped sum by the alignment of their memory.
+        const Vector precisions = Vector::Map(target.precision + first, n);
         const float noise = ((precisions > 0).count() + 1e-9f) / (precisions.sum() + 1e-9f);
         errors.resize(rows, n);
         pushes_ = Matrix::Zero(rows, (intervals == 0).count());
