@@ -40,7 +40,7 @@ class Problem:
         tick: Callable[[int], None] | None,
         /,
     ) -> Floats:
-        """Log Bayes factor, coefficient, curve and residual variance; each (4, targets, candidates).
+        """Log Bayes factor, coefficient, curve, residual variance; each (4, targets, candidates).
 
         The four entries are for labelled, unlabelled, series and all samples.
         """

@@ -107,7 +107,7 @@ class Experiment:
 
 
 def _content_order(values: Floats, design: pd.DataFrame) -> list[int]:
-    """Steady states by design, then series; checksums of the values stand in for arbitrary names."""
+    """Steady states by design, then series; checksums of the values replace arbitrary names."""
     checksums = [zlib.crc32(np.nan_to_num(row + 0.0, nan=np.inf)) for row in values]
     keys = design.assign(checksum=checksums)
     of_series = keys.groupby("series")["checksum"].transform("sum")
