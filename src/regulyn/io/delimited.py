@@ -7,7 +7,7 @@ import re
 import warnings
 from functools import partial
 from itertools import chain, zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -159,6 +159,7 @@ def _cells(
     """The rows from `start` on, under their line numbers."""
     stream = io.BytesIO(data)
     stream.seek(start.start)
+    parser: dict[str, Any] = {"float_precision": "round_trip"} if _would_crash_pandas(data) else {}
     # pandas warns of columns that mix numbers and text, which `Table.numbers` sorts out.
     with warnings.catch_warnings(action="ignore"):
         cells = pd.read_csv(
@@ -174,7 +175,7 @@ def _cells(
             na_values=list(MISSING),
             skip_blank_lines=False,
             skipinitialspace=True,
-            **({"float_precision": "round_trip"} if _would_crash_pandas(data) else {}),
+            **parser,
         )
     cells.index += start.number
     return without_blank_rows(cells)
