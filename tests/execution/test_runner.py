@@ -99,8 +99,7 @@ ENDLESS = {
 @pytest.mark.parametrize("call", ENDLESS)
 def test_ctrl_c_stops_within_a_second(call):
     script = f"""
-import signal, numpy, regulyn
-signal.signal(signal.SIGINT, signal.default_int_handler)
+import numpy, regulyn
 data, x = regulyn.simulate(genes=10).experiment, numpy.sin(range(500))
 say = lambda *_: print("running", flush=True)
 try:
