@@ -72,9 +72,9 @@ class Integrator {
     // is first set to its best value.
     void evaluate(Point<T>& point, bool fit_rate) {
         const bool sigmoid = problem_.model.sigmoid;
-        if constexpr (!Point<T>::kExact) {
-            if (sigmoid && problem_.n_regulators == 1)
-                return evaluate(OneRegulatorSigmoid{}, point, fit_rate);
+        if (problem_.n_regulators == 1) {
+            return sigmoid ? evaluate(OneRegulator<true>{}, point, fit_rate)
+                           : evaluate(OneRegulator<false>{}, point, fit_rate);
         }
         evaluate(AnyShape{problem_.n_inputs(), sigmoid}, point, fit_rate);
     }
@@ -82,12 +82,13 @@ class Integrator {
   private:
     using V = Lanes<T>;
 
-    // The commonest shape is known at compile time, so that its loops unroll and its terms, one per
-    // parameter and one for x, stay in registers.
-    struct OneRegulatorSigmoid {
+    // The commonest shapes are known at compile time, so that their loops unroll and their terms,
+    // one per parameter and one for x, stay in registers.
+    template <bool kSigmoid>
+    struct OneRegulator {
         static constexpr int n_inputs = 2;
-        static constexpr bool sigmoid = true;
-        std::array<V, 5> terms() const { return {}; }
+        static constexpr bool sigmoid = kSigmoid;
+        std::array<V, 4 + kSigmoid> terms() const { return {}; }
     };
     struct AnyShape {
         int n_inputs;
@@ -139,14 +140,20 @@ class Integrator {
         for (const Node<T>& node : problem_.nodes) {
             step.update(node.next_step, decay);
             const V s = *response++;
-            V forced = mul_add(node.half_step, s, carried);
             if (node.scored) {
+                const V forced = mul_add(node.half_step, s, carried);
                 cross = mul_add(forced, node.observed - free, cross);
                 square = mul_add(forced, forced, square);
             }
-            if (node.restarts) free = node.observed, forced = V();
-            free = mul_add(step.keep, free, kTiny);
-            carried = mul_add(step.keep, forced, step.feed * s);
+            // Arranged so that each node waits for only one operation of the one before.
+            if (node.restarts) {
+                free = step.keep * node.observed;
+                carried = step.feed * s;
+            } else {
+                free = mul_add(step.keep, free, kTiny);
+                carried =
+                    mul_add(step.keep, carried, mul_add(step.keep, node.half_step, step.feed) * s);
+            }
         }
         return cross / square;
     }
@@ -160,7 +167,7 @@ class Integrator {
         const V rate = shape.sigmoid ? point.params[by_rate] : V(1), decay = point.params.back();
         Terms carried = std::move(before);
         V carried_x = carried[n], carried_by_decay = carried[by_decay];
-        V* const rows = rows_.data();
+        V *const rows = rows_.data(), *const curvature = point.curvature.data();
         const Node<T>*node = &problem_.nodes[begin], *const last = node + (end - begin);
         const T* u = &problem_.inputs[begin * shape.n_inputs];
         const V* response = &response_[begin];
@@ -188,7 +195,7 @@ class Integrator {
                 carried_by_decay =
                     mul_add(keep, carried_by_decay, mul_add(step.d_keep, from, step.d_feed * f));
                 if constexpr (Point<T>::kExact)
-                    add_curvature(*node, step, u, s, slope, from, row, point.curvature.data());
+                    add_curvature(shape, *node, step, u, s, slope, from, row, curvature);
                 row += node->scored;
             }
             for (; row != rows + kRows; ++row)
@@ -196,8 +203,8 @@ class Integrator {
             add_products(rows, n + 1, point.gram.data());
         }
         carried[n] = carried_x, carried[by_decay] = carried_by_decay;
-        return Terms(
-            std::move(carried));  // a copy: the result's own memory would not be a register
+        // A copy, since the result's own memory would not be a register.
+        return Terms(std::move(carried));
     }
 
     static EIGEN_ALWAYS_INLINE void add_products(const V* rows, int n_columns, V* gram) {
@@ -215,10 +222,11 @@ class Integrator {
     }
 
     // The recurrence differentiated once more, at one node.
-    void add_curvature(const Node<T>& node, const HeunStep<T>& step, const T* u, V s, V slope,
-                       V from, const V* row, V* curvature) {
-        const int n_inputs = problem_.n_inputs(), by_decay = problem_.n_params() - 1;
-        const bool sigmoid = problem_.model.sigmoid;
+    template <class Shape>
+    EIGEN_ALWAYS_INLINE void add_curvature(Shape shape, const Node<T>& node,
+                                           const HeunStep<T>& step, const T* u, V s, V slope,
+                                           V from, const V* row, V* curvature) {
+        const int n_inputs = shape.n_inputs, by_decay = n_inputs + shape.sigmoid;
         const V error = node.scored ? row[(by_decay + 1) * kRows] : V();
         const V keep = node.restarts ? V() : step.keep, d_keep = node.restarts ? V() : step.d_keep;
         const V half = node.half_step, feed = step.feed;
@@ -236,7 +244,7 @@ class Integrator {
         };
 
         for (int j = 0; j < n_inputs; ++j) with_decay(j, slope * u[j]);
-        if (sigmoid) {
+        if (shape.sigmoid) {
             const V bend = slope * (T(1) - s - s), unit_slope = s - s * s;
             for (int i = 0; i < n_inputs; ++i) {
                 const V bend_i = bend * u[i];

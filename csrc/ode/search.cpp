@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ode/field.hpp"
+#include "ode/switches.hpp"
 #include "support/random.hpp"
 
 namespace regulyn::ode {
@@ -27,8 +28,11 @@ Schedule schedule_for(const Problem<float>& problem, bool prune) {
     if (!prune) return {{}, 200, kHeat};
     // Only decay enters nonlinearly, so a start's first proposal shows what it is worth.
     if (!problem.model.sigmoid) return {{{0, 16}}, 20, 1};
-    if (problem.nodes.size() < kFewNodes) return {{{8, 64}, {12, 32}}, 40, 4};
-    return {{{3, 48}, {4, 16}}, 20, 1};
+    const bool few = problem.nodes.size() < kFewNodes;
+    // The hard minima of one regulator are switches, and those are not left to chance.
+    if (problem.n_regulators == 1)
+        return few ? Schedule{{{4, 48}, {6, 16}}, 40, 4} : Schedule{{{2, 24}, {3, 8}}, 20, 1};
+    return few ? Schedule{{{8, 64}, {12, 32}}, 40, 4} : Schedule{{{3, 48}, {4, 16}}, 20, 1};
 }
 
 double log_uniform(Random& random, double low, double high) {
@@ -60,6 +64,24 @@ Params draw_start(const Problem<float>& problem, Random random) {
     return params;
 }
 
+// Adds the best switch at each of a range of decays.
+void add_switches(const Problem<float>& problem, std::vector<Params>& starts, Job& job) {
+    constexpr int kDecays = 16, kLanes = Lanes<float>::kCount;
+    const int n_slow = problem.model.stiff ? 11 : kDecays;
+    Switches switches(problem);
+    for (int first = 0; first < kDecays; first += kLanes) {
+        Lanes<float> decay;
+        for (int lane = 0, i = first; lane < kLanes; ++lane, ++i) {
+            const double slow = std::pow(0.005, (i % n_slow + 0.5) / n_slow);
+            decay.set(lane, float(i < n_slow ? slow : 2 - slow));
+        }
+        const auto [offset, slope] = switches.best(decay);
+        for (int lane = 0; lane < kLanes; ++lane)
+            starts.push_back({offset.get(lane), slope.get(lane), 0, decay.get(lane)});
+        job.check();
+    }
+}
+
 Fit run_heat(const Problem<double>& problem, Search search, std::size_t heat, Job& job) {
     constexpr int kMostNewtonSteps = 100;
     if (problem.nodes.empty()) return {Params(problem.n_params(), NAN), NAN, false};
@@ -71,6 +93,8 @@ Fit run_heat(const Problem<double>& problem, Search search, std::size_t heat, Jo
     std::vector<Params> starts;
     for (std::size_t i = heat * kHeat; i < std::min((heat + 1) * kHeat, search.restarts); ++i)
         starts.push_back(draw_start(rough, Random(search.seed, i)));
+    if (search.prune && heat == 0 && problem.model.sigmoid && problem.n_regulators == 1)
+        add_switches(rough, starts, job);
     // The linear model's heavy damping holds decay still until the rest has been solved for.
     Field<float> field(rough, starts, problem.model.sigmoid ? 0.03 : 30, job);
     for (const auto round : schedule.rounds) {

@@ -19,7 +19,7 @@ constexpr std::size_t kHeat = 100;
 struct Search {
     std::size_t restarts;
     std::uint64_t seed;  // start i draws from the random stream (seed, i) in every fit
-    bool prune;          // drop the starts that lag, or else run each to its end
+    bool prune;          // take the shortcuts, or else only run each start to its end
 };
 
 struct Fit {

@@ -44,6 +44,28 @@ def test_pruning_finds_the_minima_of_the_full_search(truth, model):
     assert max(excess) < 0.005
 
 
+@pytest.mark.parametrize("mode", ["trajectory", "step"])
+@pytest.mark.parametrize("seed", range(4))
+def test_no_switch_fits_noise_better(isa, truth, mode, seed):
+    """Every threshold is a local minimum. One start cannot find the best by luck."""
+    rng = np.random.default_rng(seed)
+    times, levels = np.arange(8.0), rng.normal(size=(10, 8, 1))
+    target = np.exp(-0.3 * times) * rng.uniform(5, 10, (10, 1)) + rng.normal(size=(10, 8))
+    target[0, 3] = np.nan
+    fit = ode.fit(times, target, levels, mode=mode, restarts=1)
+
+    def least_error(threshold, slope):
+        data = times, target, levels, "sigmoid", mode
+        idle, on = (
+            truth.errors([-slope * threshold, slope, r, fit.params[-1]], *data) for r in (0, 1)
+        )
+        return idle @ idle - (idle @ (on - idle)) ** 2 / np.sum((on - idle) ** 2)
+
+    ordered = np.sort(levels, axis=None)
+    middles = (ordered[1:] + ordered[:-1]) / 2
+    assert fit.sse < 1.01 * min(least_error(at, slope) for at in middles for slope in (-1e9, 1e9))
+
+
 @models
 @pytest.mark.parametrize(("time", "level", "shift"), [(3600, 1e6, 1e3), (1e-9, 1e-40, 0)])
 def test_units_do_not_matter(truth, model, time, level, shift):

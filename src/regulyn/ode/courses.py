@@ -53,9 +53,10 @@ def check_courses(times: Any, target: Any, regulators: Any) -> Courses:
     levels = _by_series(target, "target")
     if isinstance(levels, np.ndarray) and levels.ndim == 1:
         levels, regulators = levels[None], as_numbers(regulators, "regulators")[None]
-    if len(levels) == 0 or any(series.ndim != 1 or len(series) == 0 for series in levels):
+    shapes = _shapes(levels)
+    if not shapes or any(len(shape) != 1 or shape == (0,) for shape in set(shapes)):
         raise InputError("target must have shape (series, points), and no series may be empty.")
-    lengths = [len(series) for series in levels]
+    lengths = [length for (length,) in shapes]
     bounds = np.cumsum([0, *lengths])
     values = np.vstack([_join(levels), _join_regulators(regulators, lengths).T])
     courses = Courses(_join_times(times, lengths, bounds), bounds, np.ascontiguousarray(values))
@@ -75,6 +76,12 @@ def _by_series(data: Any, name: str) -> Floats | list[Floats]:
     return np.atleast_1d(as_numbers(data, name))
 
 
+def _shapes(series: Floats | list[Floats]) -> list[tuple[int, ...]]:
+    if isinstance(series, list):
+        return [part.shape for part in series]
+    return [series.shape[1:]] * len(series)
+
+
 def _join(series: Floats | list[Floats]) -> Floats:
     if isinstance(series, list):
         return np.concatenate(series)
@@ -90,10 +97,10 @@ def _join_regulators(regulators: Any, lengths: list[int]) -> Floats:
             "Give regulators the shape (series, points, k)."
         )
     k = inputs[0].shape[1:2]
-    for index, (series, length) in enumerate(zip(inputs, lengths, strict=True)):
-        if series.shape != (length, *k):
+    for index, (shape, length) in enumerate(zip(_shapes(inputs), lengths, strict=True)):
+        if shape != (length, *k):
             raise InputError(
-                f"In series {index}, regulators has shape {series.shape} where {(length, *k)} "
+                f"In series {index}, regulators has shape {shape} where {(length, *k)} "
                 "would match the target. Give regulators the shape (series, points, k)."
             )
     if k > (MAX_REGULATORS,):
@@ -106,14 +113,16 @@ def _join_times(times: Any, lengths: list[int], bounds: Ints) -> Floats:
     """Times are given per series, or once for all, in which case shorter series end early."""
     clocks = _by_series(times, "times")
     if isinstance(clocks, np.ndarray) and clocks.shape == (max(lengths),):
-        clocks = [clocks[:length] for length in lengths]
-    if [clock.shape for clock in clocks] != [(length,) for length in lengths]:
+        joined = clocks[np.arange(bounds[-1]) - bounds[:-1].repeat(lengths)]
+    elif _shapes(clocks) == [(length,) for length in lengths]:
+        joined = _join(clocks)
+    else:
         raise InputError(
             f"times does not match the target, whose longest series has {max(lengths)} points. "
             "Give one time per point: a single array for all series, or one for each."
         )
-    joined = _join(clocks)
-    rising = np.diff(joined, prepend=-np.inf) > 1 / LARGEST
+    rising = np.empty(len(joined), dtype=bool)
+    rising[1:] = joined[1:] - joined[:-1] > 1 / LARGEST
     rising[bounds[:-1]] = np.isfinite(joined[bounds[:-1]])
     if not rising.all():
         point = int(rising.argmin())

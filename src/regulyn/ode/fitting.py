@@ -136,7 +136,7 @@ def fit(
         restarts: The number of starts. They compete in heats of 100.
         random_state: The seed; None draws one.
         n_jobs: Threads, which share out the heats and do not change the result.
-        prune: False runs every start to its end, not only those that lead.
+        prune: False takes no shortcut: it runs every random start to its end.
         stiff: False keeps decay below 1 over the longest step. Above that Heun's step is stable
             but inaccurate, and the decay that fits best need not be the true one.
         progress: Called with a name, the starts finished and their total.
