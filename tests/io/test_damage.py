@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import io
+import zipfile
 from itertools import zip_longest
 
 import numpy as np
@@ -85,6 +86,17 @@ def test_a_damaged_archive_gives_the_right_numbers_or_an_error(folder, packing, 
     (folder / "file").write_bytes(damaged(packed.getvalue(), damage))
     with contextlib.suppress(InputError):
         np.testing.assert_array_equal(read_matrix(folder / "file").values, expected)
+
+
+@settings(max_examples=EXAMPLES)
+@given(damage=DAMAGE, member=st.sampled_from(["sheet1.xml", "sharedStrings.xml", "workbook.xml"]))
+def test_a_workbook_with_damaged_parts_gives_a_result_or_an_error(folder, damage, member):
+    read_matrix(folder / "matrix").values.to_excel(packed := io.BytesIO(), engine="openpyxl")
+    with zipfile.ZipFile(packed) as whole, zipfile.ZipFile(folder / "file", "w") as book:
+        for name in whole.namelist():
+            book.writestr(name, damaged(whole.read(name), damage * name.endswith(member)))
+    with contextlib.suppress(InputError):
+        assert not np.isinf(read_matrix(folder / "file").values).any(axis=None)
 
 
 CELLS = st.one_of(

@@ -73,8 +73,8 @@ def test_bad_edges_are_named(save, text, message):
 @pytest.mark.parametrize(
     ("format", "name", "first_lines"),
     [
-        (None, "e.tsv", "source\ttarget\tweight\tsign\teffect\nA1\tARG5,6\t0.875\t1\t0.3333333\n"),
-        (None, "e.CSV", 'source,target,weight,sign,effect\nA1,"ARG5,6",0.875,1,0.3333333\n'),
+        (None, "e.tsv", "source\ttarget\tweight\tsign\teffect\nA1\tARG5,6\t0.875\t1\t0.33333334\n"),
+        (None, "e.CSV", 'source,target,weight,sign,effect\nA1,"ARG5,6",0.875,1,0.33333334\n'),
         ("dream", "e.txt", "A1\tARG5,6\t0.875\n"),
         ("pySCENIC", "e.tsv", "TF\ttarget\timportance\n"),
         ("genie3", "e.tsv", "regulatoryGene\ttargetGene\tweight\n"),

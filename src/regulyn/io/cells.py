@@ -1,6 +1,5 @@
 """Reads an AnnData as an experiment, pooling single cells into pseudo-replicates."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,20 @@ import pandas as pd
 from regulyn.data import Floats, Ints
 from regulyn.io.anndata import dense, gene_annotation, open_anndata
 from regulyn.io.delimited import Source
+from regulyn.io.design import match_perturbed
 from regulyn.io.expression import choose_names, distinct_names, match_sheet
 from regulyn.io.names import NameIndex
 from regulyn.io.numbers import MISSING
 from regulyn.io.part import Part
-from regulyn.io.samples import DESIGN, find_columns, read_sheet_table, split_genes, to_sheet
+from regulyn.io.samples import (
+    DESIGN,
+    find_columns,
+    read_sheet_table,
+    to_sheet,
+    with_perturbed_column,
+)
 from regulyn.io.scale import guess_scale
+from regulyn.io.strains import is_control, possible_genes
 from regulyn.io.table import Table
 from regulyn.io.wording import counted, examples
 
@@ -32,14 +39,16 @@ def read_cells(
     data, name = open_anndata(source)
     annotation = gene_annotation(data)
     values = data.X
+    known = NameIndex([*data.var_names, *annotation.to_numpy().ravel()])
     if samples is None:
-        sheet = _sheet_from_obs(data, annotation, name, notes)
+        sheet = _sheet_from_obs(data, known, name, notes)
     else:
-        sheet = to_sheet(read_sheet_table(samples), notes)
+        sheet = to_sheet(with_perturbed_column(read_sheet_table(samples), known, notes), notes)
         rows, sheet = match_sheet(list(data.obs_names), sheet, name, notes)
         values = values[rows]
-    named_genes = named_genes.union(*sheet["perturbed"])
+    named_genes = named_genes | possible_genes(set().union(*sheet["perturbed"]))
     genes = choose_names(data.var_names, annotation, named_genes, notes)
+    sheet = match_perturbed(sheet, NameIndex(genes), notes)
     if _are_single_cells(sheet):
         if scale == "auto":
             by_name = np.argsort(sheet["sample"].to_numpy(), kind="stable")
@@ -49,40 +58,26 @@ def read_cells(
     return Part(name, distinct_names(genes, values, notes), values, sheet), scale
 
 
-def _sheet_from_obs(
-    data: Any, annotation: pd.DataFrame, name: str, notes: list[str]
-) -> pd.DataFrame:
+def _sheet_from_obs(data: Any, genes: NameIndex, name: str, notes: list[str]) -> pd.DataFrame:
     """In `obs`, `sample` usually means a library or a donor, so the rows go by their own names."""
     obs = data.obs.loc[:, [str(key).lower() != "sample" for key in data.obs.columns]]
     numbers = pd.Index([str(row) for row in range(len(obs))], name="sample")
     table = Table.from_frame(obs.set_axis(numbers), f"obs of {name}")
-    columns = find_columns(table)
-    if not columns.keys() & {"perturbed", "perturbation"}:
-        genes = NameIndex([*data.var_names, *annotation.to_numpy().ravel()])
-        found = next((k for k in range(1, len(table.header)) if _names_genes(table, k, genes)), 0)
-        if found:
-            notes.append(f"The perturbed genes were taken from {table.header[found]!r} in obs.")
-            header = [*table.header[:found], "perturbed", *table.header[found + 1 :]]
-            table = replace(table, header=header)
-        else:
-            notes.append("No column of obs is named 'perturbed' or holds the names of genes.")
+    table = with_perturbed_column(table, genes, notes, is_screen=True)
     sheet = to_sheet(table, notes).assign(sample=np.array(data.obs_names, dtype=object))
     columns = find_columns(table)
-    if _are_single_cells(sheet) and (columns.keys() & {"perturbed", "perturbation"}):
+    if not columns.keys() & {"perturbed", "perturbation"}:
+        notes.append("No column of obs is named 'perturbed' or holds the names of genes.")
+    elif _are_single_cells(sheet):
         # In a screen, a cell without a guide is of unknown genotype. Only named controls count.
         column = columns.get("perturbed", columns.get("perturbation", 0))
-        unassigned = pd.Index(table.text(column)).isin(MISSING - {"None"})
-        unassigned &= (sheet["perturbation"] == "control").to_numpy()
-        if (sheet["perturbation"][~unassigned] == "control").any():
+        cells = table.text(column)
+        unassigned = pd.Index(cells).isin(MISSING - {"None"}) & (sheet["perturbation"] == "control")
+        if any(map(is_control, set(cells))) or sum(sheet["perturbation"] == "control") > sum(
+            unassigned
+        ):
             sheet.loc[unassigned, "perturbation"] = ""
     return sheet
-
-
-def _names_genes(table: Table, column: int, genes: NameIndex) -> bool:
-    if table.cells[column].dtype.kind in "fiub":
-        return False
-    names = {gene for cell in set(table.text(column)) for gene in split_genes(cell)}
-    return 2 * genes.count(names) > len(names)
 
 
 def _groups(sheet: pd.DataFrame, columns: list[str]) -> Ints:

@@ -1,49 +1,47 @@
 """Completes a sample sheet from what it implies, once the genes are known."""
 
-import re
-from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from regulyn.data import Experiment
+from regulyn.data import INTERVENTIONS, Experiment
 from regulyn.errors import InputError
 from regulyn.io.checks import own_effects
 from regulyn.io.names import NameIndex, without_case
+from regulyn.io.strains import read_label
 from regulyn.io.wording import counted, examples
 
 
-def match_perturbed(
-    sheet: pd.DataFrame, genes: list[str], synonyms: Sequence[tuple[str, ...]], notes: list[str]
-) -> pd.DataFrame:
-    """Spells the perturbed genes as the measured ones are spelled."""
+def match_perturbed(sheet: pd.DataFrame, genes: NameIndex, notes: list[str]) -> pd.DataFrame:
+    """Spells the perturbed genes as the measured ones are, and takes kinds from their labels."""
     if not any(sheet["perturbed"]):
         return sheet
-    index = NameIndex(genes, synonyms)
-    meanings = {name: _meaning(name, index) for name in set().union(*sheet["perturbed"])}
-    unmeasured = sorted(set().union(*meanings.values()).difference(genes))
+    read = {label: read_label(label, genes) for label in sorted(set().union(*sheet["perturbed"]))}
+    changed = [
+        f"{label} = {' + '.join(names) or kind}"
+        for label, (names, kind) in read.items()
+        if without_case(label) != without_case("".join(names))
+    ]
+    if changed:
+        notes.append(f"The perturbed genes were read from their labels: {examples(changed)}.")
+    unmeasured = sorted(
+        {name for names, _ in read.values() for name in names if not genes.get(name)}
+    )
     spelling = {without_case(name): name for name in reversed(unmeasured)}
     same = {name: spelling[without_case(name)] for name in unmeasured}
-    if unmeasured:
-        notes.append(
-            f"{counted(len(spelling), 'perturbed gene')} without measurements, which can regulate "
-            f"but not be targets: {examples(sorted(spelling.values()))}."
-        )
-    perturbed = [
-        tuple(sorted({same.get(gene, gene) for name in names for gene in meanings[name]}))
-        for names in sheet["perturbed"]
-    ]
-    return sheet.assign(perturbed=pd.Series(perturbed, index=sheet.index, dtype=object))
 
+    @cache
+    def meaning(labels: tuple[str, ...], stated: str) -> tuple[tuple[str, ...], str]:
+        names = {same.get(name, name) for label in labels for name in read[label][0]}
+        if labels and not names:
+            return (), "control"
+        kinds = (read[label][1] for label in labels if read[label][1] in INTERVENTIONS)
+        return tuple(sorted(names)), stated or next(kinds, "")
 
-def _meaning(name: str, genes: NameIndex) -> list[str]:
-    """One gene; or several, written `A B`, `A/B` or `A_B`."""
-    if found := genes.get(name):
-        return [found]
-    parts = [genes.get(part) for part in re.split(r"[\s/_,]+", name)]
-    if all(parts):
-        return list(filter(None, parts))
-    return [genes.get(part) or part for part in name.split()]
+    meanings = list(map(meaning, sheet["perturbed"], sheet["perturbation"]))
+    columns = pd.DataFrame(meanings, sheet.index, dtype=object)
+    return sheet.assign(perturbed=columns[0], perturbation=columns[1])
 
 
 def complete_series(sheet: pd.DataFrame, source_name: str, notes: list[str]) -> pd.DataFrame:

@@ -13,7 +13,8 @@ from regulyn.io.layout import heading_key
 from regulyn.io.matrix import Matrix, to_matrix
 from regulyn.io.names import NameIndex
 from regulyn.io.part import Part
-from regulyn.io.samples import blank_sheet, kind_of, split_genes
+from regulyn.io.samples import blank_sheet
+from regulyn.io.strains import kind_of, read_label, split_genes
 from regulyn.io.table import Table
 from regulyn.io.wording import counted, examples
 
@@ -109,10 +110,10 @@ def _plain_strain(label: str, genes: NameIndex) -> tuple[str, ...]:
     """Sets aside a word such as `ko` and a replicate's number."""
     if genes.get(label):
         return (label,)
-    words = [word for word in re.split(r"[_\s]", label.strip("Δ∆")) if word]
     if kind_of(re.sub(r"[\W_]*(rep)?\d+$", "", label)) == "control":
         return ()
-    return tuple(word for word in words if genes.get(word)) or split_genes(label)
+    names = [name for part in split_genes(label) for name in read_label(part, genes)[0]]
+    return tuple(filter(genes.get, names)) or tuple(names)
 
 
 def _strain_order(part: Part) -> list[str]:

@@ -74,7 +74,8 @@ def _start(rows: Rows) -> tuple[int, bool]:
     above_numbers = [
         cell for cell, below in zip(row[1:], last[1:], strict=False) if is_number(below)
     ]
-    if any(cell not in MISSING and not is_number(cell) for cell in above_numbers):
+    is_edge = len(last) > 1 and not is_number(last[1]) and _recurs(row, rows)
+    if not is_edge and any(cell not in MISSING and not is_number(cell) for cell in above_numbers):
         return index, True
     return (index, True) if not row[0] and len(row) > 2 else (first_full_row(rows, slack=0), False)
 

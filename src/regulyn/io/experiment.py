@@ -84,7 +84,7 @@ def read_experiment(
         else:
             part = read_expression(expression, samples, named, notes)
         sheet_name = str(samples) if isinstance(samples, str | os.PathLike) else part.name
-        sheet = match_perturbed(part.sheet, part.genes, synonyms, [])
+        sheet = match_perturbed(part.sheet, NameIndex(part.genes, synonyms), notes)
         parts.append(replace(part, sheet=complete_series(sheet, sheet_name, notes)))
     if not parts:
         raise InputError(
@@ -93,7 +93,7 @@ def read_experiment(
 
     genes = parts[0].genes
     values, sheet = _stack(parts, notes)
-    sheet = match_perturbed(sheet, genes, synonyms, notes)
+    sheet = match_perturbed(sheet, NameIndex(genes, synonyms), notes)
     if dates := dates_among(genes):
         notes.append(
             f"A spreadsheet seems to have turned gene names into dates: {examples(dates)}. "
@@ -109,6 +109,11 @@ def read_experiment(
 
     notes = [f"Read {_contents(experiment)}", *experiment.notes]
     names, index = experiment.names, NameIndex(experiment.names, synonyms)
+    if unmeasured := names[len(genes) :]:
+        notes.append(
+            f"{counted(len(unmeasured), 'perturbed gene')} without measurements, which can "
+            f"regulate but not be targets: {examples(unmeasured)}."
+        )
     allowed = match_regulators(lists, list_name, names, index, notes) if lists else None
     known = None if edges is None else match_prior(edges, names, index, notes)
     return replace(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ from regulyn.io.matrix import read_matrix
 from regulyn.io.names import NameIndex, without_punctuation
 from regulyn.io.orientation import genes_are_rows
 from regulyn.io.part import Part
-from regulyn.io.samples import blank_sheet, read_sheet_table, to_sheet
+from regulyn.io.samples import blank_sheet, read_sheet_table, to_sheet, with_perturbed_column
+from regulyn.io.strains import possible_genes
 from regulyn.io.wording import counted, examples
 
 _TIMED = re.compile(r"(.*?)[\s_,]*\bt\s*=\s*(-?\d+(?:\.\d+)?)\s*[a-z]*", re.IGNORECASE)
@@ -26,10 +28,14 @@ def read_expression(
 ) -> Part:
     """Reads a matrix in either orientation. `named_genes` are those that other files name."""
     matrix = read_matrix(source)
-    sheet = None if samples is None else to_sheet(read_sheet_table(samples), notes)
-    listed = [] if sheet is None else list(sheet["sample"])
-    if sheet is not None:
-        named_genes = named_genes.union(*sheet["perturbed"])
+    sheet, listed = None, []
+    if samples is not None:
+        labels = chain(matrix.values.index, matrix.values.columns, *matrix.annotation.to_numpy().T)
+        sheet = to_sheet(
+            with_perturbed_column(read_sheet_table(samples), NameIndex(labels), notes), notes
+        )
+        listed = list(sheet["sample"])
+        named_genes = named_genes | possible_genes(set().union(*sheet["perturbed"]))
     if unreadable := set(listed).intersection(matrix.annotation.columns):
         raise InputError(
             f"{matrix.name}: the column of the sample {examples(sorted(unreadable))} holds text. "

@@ -1,19 +1,30 @@
 """Gets the content of a file as delimited text, whether it is plain, gzipped or a workbook."""
 
+import csv
 import gzip
 import io
 import os
-import warnings
+import re
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from regulyn.errors import InputError
 from regulyn.io.limits import check_limit
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
 FilePath = str | os.PathLike[str]
+
+_SHEETS = {
+    "expression": "^expression|counts",
+    "samples": "^sample|metadata|design|coldata",
+    "edges": "^edge|prior|gold",
+}
+"""What people call the sheet of a workbook that holds each kind of table."""
 
 
 def read_text(path: FilePath, role: str) -> tuple[bytes, str]:
@@ -54,25 +65,40 @@ def read_bytes(path: FilePath) -> bytes:
 
 def _sheet_text(data: bytes, name: str, role: str) -> tuple[bytes, str]:
     """One sheet of a workbook as tab-separated text."""
+    from python_calamine import CalamineWorkbook
+
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        check_limit(name, size, "bytes of workbook")
-        # openpyxl warns about styles and extensions, which hold no data.
-        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(io.BytesIO(data)) as book:
-            sheet = _choose_sheet(book, role)
-            cells = pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
-            name += f" (sheet {sheet!r})" if len(book.sheet_names) > 1 else ""
-    except InputError:
+            check_limit(name, size, "bytes of workbook")
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} is damaged")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = _choose_sheet(book, role)
+        last_row, last_column = sheet.end or (0, 0)
+        check_limit(name, (last_row + 1) * (last_column + 1), "cells of workbook")
+        rows = sheet.to_python(skip_empty_area=False)
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # A damaged workbook can raise nearly anything.
+    except BaseException as error:  # A damaged workbook can raise anything, a Rust panic too.
         raise InputError(f"{name}: the file is not a readable .xlsx workbook ({error}).") from error
-    return cells.to_csv(sep="\t", header=False, index=False, lineterminator="\n").encode(), name
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+        [int(cell) if type(cell) is float and cell.is_integer() else cell for cell in row]
+        for row in rows
+    )
+    name += f" (sheet {sheet.name!r})" if len(book.sheet_names) > 1 else ""
+    return text.getvalue().encode(), name
 
 
-def _choose_sheet(book: pd.ExcelFile, role: str) -> str:
+def _choose_sheet(book: "CalamineWorkbook", role: str) -> "CalamineSheet":
     """The sheet that is named for the role, or else the first that holds a table."""
-    sheets = list(map(str, book.sheet_names))
-    named = [sheet for sheet in sheets if sheet.lower().startswith(role.removesuffix("s"))]
-    tables = (s for s in sheets if min(pd.read_excel(book, s, header=None, nrows=20).shape) > 1)
-    return named[0] if named else next(tables, sheets[0])
+    names = book.sheet_names
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
+    for name in names:
+        if re.search(_SHEETS.get(role, role.removesuffix("s")), name, re.IGNORECASE):
+            return load(name)
+    others = [name for name in names if not re.search("|".join(_SHEETS.values()), name, re.I)]
+    sheets = map(load, [*others, *names])
+    tables = (sheet for sheet in sheets if min(sheet.height, sheet.width) > 1)
+    return next(tables, None) or load(names[0])

@@ -6,6 +6,7 @@ LIMITS = {
     "bytes": 2 << 30,
     "bytes of workbook": 512 << 20,
     "cells": 400_000_000,
+    "cells of workbook": 50_000_000,
     "columns": 200_000,
 }
 

@@ -22,6 +22,10 @@ COMMA = re.compile(r"(?<![A-Za-z]\d),|,(?!\d\b)")
 _SGD_WIDTH = 16
 _SGD_NAMES = (3, 4, 5)
 _HEADING = re.compile(r"(.*[\W_])?(gene|probe|symbol|name|alias|orf|id)s?([\W_].*)?", re.IGNORECASE)
+_VERSION = re.compile(r"(?<=\d{11})\.\d+(_par_y)?$")
+_FILE_ENDINGS = re.compile(
+    r"(aligned|[._](aligned|sorted|sortedbycoord|out|markdup|dedup|[bs]am|cram|cel|gz))+$"
+)
 _MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(
     rf"\d\d?[-. ]{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d+"
@@ -97,13 +101,20 @@ def dates_among(names: Iterable[str]) -> list[str]:
 
 
 def without_case(name: str) -> str:
-    """The key under which gene names are matched."""
-    return unicodedata.normalize("NFKC", name).casefold()
+    """The key under which gene names are matched. It leaves out the version of an Ensembl ID."""
+    key = unicodedata.normalize("NFKC", name).casefold()
+    return _VERSION.sub(r"\1", key) if key.startswith("ens") else key
 
 
 def without_punctuation(name: str) -> str:
-    """The key under which samples are matched: R turns `1 ko-A` into `X1.ko.A`."""
-    return re.sub(r"^x(?=\d)|[\W_]", "", without_case(name))
+    """The key under which samples are matched.
+
+    R turns `1 ko-A` into `X1.ko.A`, and featureCounts calls it `star/1_ko-A.sorted.bam`.
+    """
+    key = without_case(name)
+    if key.endswith((".bam", ".sam", ".cram", ".cel", ".cel.gz")):
+        key = _FILE_ENDINGS.sub("", key[-300:]).rstrip("/").rpartition("/")[2]
+    return re.sub(r"^x(?=\d)|[\W_]", "", key)
 
 
 class NameIndex:

@@ -1,18 +1,21 @@
 """Reads sample sheets."""
 
 import re
+from collections import Counter
+from dataclasses import replace
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
-from regulyn.data import INTERVENTIONS, Floats
+from regulyn.data import INTERVENTIONS, Array, Floats
 from regulyn.errors import InputError
 from regulyn.io.delimited import ALL, Source, read_table
 from regulyn.io.inferelator import inferelator_series
 from regulyn.io.layout import Rows, first_full_row, heading_key
-from regulyn.io.names import COMMA
+from regulyn.io.names import NameIndex, without_case
 from regulyn.io.numbers import MISSING, parse_numbers
+from regulyn.io.strains import kind_of, read_label, split_genes
 from regulyn.io.table import Table
 from regulyn.io.wording import examples
 
@@ -28,17 +31,9 @@ _HEADINGS = {
     "batch": "batch",
     "condition": "condition",
 }
-_SPELLINGS = {
-    "control": "control ctrl ctl wt wildtype reference untreated unperturbed mock none "
-    "nontargeting nontarget ntc nt scramble scrambled emptyvector",
-    "knockout": "knockout ko deletion del deleted nullmutant homozygous crispr crisprko",
-    "knockdown": "knockdown kd heterozygous rnai sirna shrna crispri",
-    "overexpression": "overexpression overexpressed oe ox crispra",
-    "": "unknown multifactorial timeseries",
-}
-_KINDS = {word: kind for kind, words in _SPELLINGS.items() for word in words.split()}
+_GENOTYPE = re.compile("genotype|strain|mutant|mutation|knockout|knockdown|deletion|guide|sgrna")
 _BLANK = (MISSING - {"None"}) | {"-"}
-_TIME = re.compile(r"(?:t\s*=?\s*)?(-?[\d.,]+(?:e[-+]?\d+)?)\s*([a-z]*)")
+_TIME = re.compile(r"(?:t\s*=?\s*)?(-?[\d.,\u00a0\u202f]+(?:e[-+]?\d+)?)\s*([a-z]*)")
 _SECONDS = {"s sec second": 1, "m min minute": 60, "h hr hour": 3600, "d day": 86400}
 
 
@@ -64,15 +59,31 @@ def blank_sheet(names: list[str]) -> pd.DataFrame:
     return pd.DataFrame({"sample": pd.Series(names, dtype=object), **columns, "time": np.nan})
 
 
-def kind_of(word: str) -> str | None:
-    """The perturbation that a word such as `KO` or `wild type` names, or None."""
-    return _KINDS.get(re.sub(r"[\W_]", "", word.casefold()))
+def with_perturbed_column(
+    table: Table, genes: NameIndex, notes: list[str], *, is_screen: bool = False
+) -> Table:
+    """Where no column is named for the perturbed genes, one that names genes takes that place.
 
-
-def split_genes(cell: str) -> tuple[str, ...]:
-    """The genes in a cell such as `A,B` or `A+ctrl`."""
-    names = (name.strip() for name in re.split(f"[;+|&]|{COMMA.pattern}", cell))
-    return tuple(dict.fromkeys(name for name in names if name and kind_of(name) != "control"))
+    Outside a screen, its heading or its labels must also speak of a perturbation, since a
+    treatment such as TNF is a gene's name too.
+    """
+    columns = find_columns(table)
+    if columns.keys() & {"perturbed", "perturbation"}:
+        return table
+    for column, heading in enumerate(table.header):
+        if column == columns.get("sample") or table.cells[column].dtype.kind in "fiub":
+            continue
+        cells = sorted(set(table.text(column)) - _BLANK)
+        labels = {label for cell in cells[:: len(cells) // 200 + 1] for label in split_genes(cell)}
+        read = [read_label(label, genes) for label in labels if not label.isdigit()]
+        read = [(names, kind) for names, kind in read if kind != "control"]
+        kinds = [kind for names, kind in read if genes.count(names)]
+        is_meant = is_screen or any(kinds) or _GENOTYPE.match(heading_key(heading))
+        if is_meant and 2 * len(kinds) > len(read):
+            notes.append(f"{table.name}: the perturbed genes were taken from {heading!r}.")
+            header = [*table.header[:column], "perturbed", *table.header[column + 1 :]]
+            return replace(table, header=header)
+    return table
 
 
 def to_sheet(table: Table, notes: list[str]) -> pd.DataFrame:
@@ -87,9 +98,8 @@ def to_sheet(table: Table, notes: list[str]) -> pd.DataFrame:
     if (names == "").any():
         raise InputError(f"{table.place(int((names == '').argmax()))}: the sample has no name.")
     sheet = blank_sheet(list(names))
-    for key in columns.keys() & {"series", "batch", "condition"}:
-        cells = table.text(columns[key])
-        sheet[key] = np.where(pd.Index(cells).isin(_BLANK), "", cells)
+    for key in sorted(columns.keys() & {"series", "batch", "condition"}):
+        sheet[key] = _one_spelling(table.text(columns[key]), notes)
     if "time" in columns:
         sheet["time"] = _times(table, columns["time"])
     sheet[DESIGN[:2]] = _perturbations(table, columns)
@@ -123,6 +133,19 @@ def _sheet_start(rows: Rows) -> tuple[int, bool]:
     return first + scores.index(max(scores)), True
 
 
+def _one_spelling(cells: Array, notes: list[str]) -> list[str]:
+    """Labels that differ only in letter case, spaces or a full stop take the commonest form."""
+    counts = Counter(cells)
+    forms: dict[str, str] = {}
+    same = {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        key = " ".join(without_case(cell).rstrip(".").split())
+        same[cell] = "" if cell in _BLANK else forms.setdefault(key, cell)
+        if same[cell] not in ("", cell):
+            notes.append(f"In the sample sheet, {cell!r} was taken to mean {same[cell]!r}.")
+    return [same[cell] for cell in cells]
+
+
 def _perturbations(table: Table, columns: dict[str, int]) -> pd.DataFrame:
     """Each sample's perturbed genes and kind of perturbation."""
     blank = np.full(len(table.cells), "", dtype=object)
@@ -130,6 +153,8 @@ def _perturbations(table: Table, columns: dict[str, int]) -> pd.DataFrame:
     unknown = {word for word in set(words) if word not in _BLANK and kind_of(word) is None}
     if "perturbed" not in columns and unknown:  # Single-cell screens name the gene here.
         genes, words = words, blank
+    elif unknown and 2 * np.sum(genes == words) > len(genes):  # Or in both columns.
+        words = blank
     elif unknown:
         row = next(row for row, word in enumerate(words) if word in unknown)
         raise InputError(
@@ -141,7 +166,7 @@ def _perturbations(table: Table, columns: dict[str, int]) -> pd.DataFrame:
     pairs = list(zip(genes, words, strict=True))
     meanings = {}
     for cell, word in dict.fromkeys(pairs):
-        kind = kind_of(word) or ""
+        kind = "control" if kind_of(cell) == "control" else kind_of(word) or ""
         is_gene = cell not in _BLANK or (cell == "NA" and kind in INTERVENTIONS)
         perturbed = split_genes(cell) if is_gene and kind != "control" else ()
         if kind in INTERVENTIONS and not perturbed:

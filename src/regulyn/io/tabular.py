@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 
+from regulyn.data import Array
 from regulyn.errors import InputError
 from regulyn.io.files import FilePath
 from regulyn.io.output import atomic, ending, write_text
@@ -15,7 +18,8 @@ CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 """XML has no way to write these."""
 
 _SPECIAL = re.compile('["\t\n\r]')
-_CELLS_AT_ONCE = 1 << 18
+_NUMBERS = set(map(np.dtype, "fd" + np.typecodes["AllInteger"]))
+_CELLS_AT_ONCE = 1 << 16
 _SHEET_SIZE = (1_048_575, 16_384)
 
 
@@ -36,7 +40,7 @@ def write_table(
         index: Whether the index becomes the first column.
         header: Whether the column names are written.
         separator: Overrides the separator that the ending implies.
-        rounded: The columns to write with seven significant digits instead of all.
+        rounded: The columns to write in single precision, which is about seven digits.
     """
     if index:
         frame = frame.reset_index(names=[n or "" for n in frame.index.names], allow_duplicates=True)
@@ -50,25 +54,34 @@ def write_table(
 def _lines(
     frame: pd.DataFrame, header: bool, separator: str, rounded: Collection[str]
 ) -> Iterator[str]:
-    """Formats whole rows at a time, which is several times faster than `DataFrame.to_csv`."""
+    """Formats runs of numeric columns at once, ten times faster than `DataFrame.to_csv`."""
     if header:
         yield separator.join(_quoted(name, separator) for name in frame.columns) + "\n"
-    formats, columns = [], []
-    for name, series in frame.items():
-        if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiu":
-            is_short = series.dtype.kind == "f" and (name in rounded or series.dtype.itemsize < 8)
-            formats.append("%.7g" if is_short else "%r")
-            columns.append(series.to_numpy())
-        else:
-            codes, distinct = pd.factorize(series)
+    runs: list[Array] = []
+    kinds = list(zip(frame.dtypes, frame.columns.isin(rounded), strict=True))
+    for (dtype, is_rounded), places in groupby(range(len(kinds)), kinds.__getitem__):
+        run = frame.iloc[:, list(places)]
+        # JSON has no infinity.
+        if dtype in _NUMBERS and not np.isinf(numbers := run.to_numpy()).any():
+            fits = is_rounded and dtype.kind == "f" and not (np.abs(numbers) > 1e38).any()
+            runs.append(numbers.astype(np.float32) if fits else numbers)
+            continue
+        for _, column in run.items():
+            codes, distinct = pd.factorize(column)
             cells = [_quoted(cell, separator) for cell in distinct]
-            formats.append("%s")
-            columns.append(np.array([*cells, ""], dtype=object)[codes])
-    line = separator.join(formats) + "\n"
-    step = max(_CELLS_AT_ONCE // max(len(columns), 1), 64)
+            runs.append(np.array([*cells, ""], dtype=object)[codes])
+    step = max(_CELLS_AT_ONCE // max(len(kinds), 1), 1)
     for start in range(0, len(frame), step):
-        cells_by_column = [column[start : start + step].tolist() for column in columns]
-        yield "".join(map(line.__mod__, zip(*cells_by_column, strict=True)))
+        parts = (run[start : start + step] for run in runs)
+        texts = [part.tolist() if part.ndim == 1 else _rows(part, separator) for part in parts]
+        yield "\n".join(map(separator.join, zip(*texts, strict=True))) + "\n"
+
+
+def _rows(numbers: Array, separator: str) -> list[str]:
+    """Each row as text, with the fewest digits that read back as the same numbers."""
+    text = orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    text = text.replace("null", "NaN") if "n" in text else text
+    return text[2:-2].replace(",", separator).split(f"]{separator}[")
 
 
 def _quoted(cell: Any, separator: str) -> str:
