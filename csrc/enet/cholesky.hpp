@@ -64,7 +64,8 @@ class Cholesky {
 
     void reserve(Index size) {
         if (size <= lower_.rows()) return;
-        Matrix larger(roomy(size), roomy(size));
+        Matrix larger;
+        allocate(larger, roomy(size), roomy(size));
         for (Index j = 0; j < size_; ++j)
             larger.col(j).segment(j, size_ - j) = lower_.col(j).segment(j, size_ - j);
         lower_.swap(larger);

@@ -34,25 +34,18 @@ class DenseColumns : public Columns {
     DenseColumns(const Design& design, const DenseInput& x) : design_(design), x_(x) {}
 
     void hold(const Indices& features) override {
+        const Index before = length(held_);
         const Indices slots = changed_slots(held_, features);
         const Sample& sample = design_.sample;
-        if (length(features) > values_.cols())
-            values_.conservativeResize(padded(sample.size()),
-                                       std::min(roomy(length(features)), design_.data.n_features));
-        for (Index first = 0; first < length(slots); first += kGroup) {
-            const Index* group = &slots[first];
-            const Index count = std::min(kGroup, length(slots) - first);
-            read(
-                x_, sample.rows.data(), sample.size(), count,
-                [&](Index k) { return features[group[k]]; },
-                [&](Index i, Index k, double value) { values_(i, group[k]) = value; });
-            for (Index k = 0; k < count; ++k) {
-                auto column = values_.col(group[k]).array();
-                column.head(sample.size()) -= design_.means[features[group[k]]];
-                column.head(sample.size()) *= sample.roots.array();
-                column.tail(values_.rows() - sample.size()).setZero();
-            }
+        if (length(features) > values_.cols()) {
+            // Room that is never touched costs nothing, and copying does.
+            const Index p = design_.data.n_features, kept = std::min(before, length(features));
+            Matrix larger;
+            allocate(larger, padded(sample.size()), std::min(4 * length(features) + 64, p));
+            if (kept > 0) larger.leftCols(kept) = values_.leftCols(kept);
+            values_.swap(larger);
         }
+        std::visit([&](const auto x) { copy(x, slots); }, x_);
     }
 
     double dot(Index slot, const double* vector) const override {
@@ -68,7 +61,22 @@ class DenseColumns : public Columns {
     const Matrix* dense() const override { return &values_; }
 
   private:
-    static constexpr Index kGroup = 64;  // columns written at once; they stay in the cache
+    // From rows of x, a few at a time: they stay in the cache while all columns take their share.
+    template <class T>
+    void copy(Strided<T> x, const Indices& slots) {
+        const Sample& sample = design_.sample;
+        const Index n = sample.size(), band = x.col_step == 1 ? 32 : n;
+        for (Index first = 0; first < n; first += band)
+            for (const Index slot : slots) {
+                const T* from = x.data + held_[slot] * x.col_step;
+                const double mean = design_.means[held_[slot]];
+                double* to = &values_(0, slot);
+                for (Index i = first; i < std::min(first + band, n); ++i)
+                    to[i] = (from[sample.rows[i] * x.row_step] - mean) * sample.roots[i];
+            }
+        for (const Index slot : slots) values_.col(slot).tail(values_.rows() - n).setZero();
+    }
+
     const Design& design_;
     const DenseInput& x_;
     Indices held_;
@@ -94,7 +102,7 @@ class DenseDesign : public Design {
           x_(std::get<DenseInput>(source.x)),
           n_panels_((source.n_features + kPanel - 1) / kPanel) {
         if (!keep_gram) {
-            panels_.resize(kPanel, n_panels_ * sample.size());
+            allocate(panels_, kPanel, n_panels_ * sample.size());
             scan(job);
         } else if (whole && 2 * sample.size() > whole->sample.size()) {
             scan(job);
@@ -108,6 +116,7 @@ class DenseDesign : public Design {
         return std::make_unique<DenseColumns>(*this, x_);
     }
     bool is_dense() const override { return true; }
+    double column_cost() const override { return 64.0 + sample.size(); }
     const Matrix* gram() const override { return gram_.size() ? &gram_ : nullptr; }
 
     void screen(Index target, const Indices& features, const Matrix& coefs, Columns& columns,
@@ -137,7 +146,7 @@ class DenseDesign : public Design {
 
   private:
     // A panel is kPanel features of some samples, with a sample's values adjacent.
-    static constexpr Index kPanel = 48, kGramDepth = 192;
+    static constexpr Index kPanel = 48;
     using Panel = Eigen::Matrix<double, kPanel, Eigen::Dynamic>;
     using PanelColumn = Eigen::Matrix<double, kPanel, 1>;
 
@@ -159,8 +168,9 @@ class DenseDesign : public Design {
     template <class Use>
     void for_each_panel(const Sample& from, const Vector& origin, double gram_scale, Job& job,
                         Use&& use) {
-        const Index depth = panels_.size() ? from.size() : std::min(kGramDepth, from.size());
+        const Index depth = panels_.size() ? from.size() : std::min(Packed::kDepth, from.size());
         Panel buffer(kPanel, gram_scale != 0 ? depth * n_panels_ : depth);
+        Packed packed;
         for (Index first = 0; first < from.size(); first += depth) {
             const Index count = std::min(depth, from.size() - first);
             for (Index panel = 0; panel < n_panels_; ++panel) {
@@ -168,23 +178,23 @@ class DenseDesign : public Design {
                 auto values = buffer.middleCols(gram_scale != 0 ? panel * depth : 0, count);
                 load(values, panel, from, first, origin);
                 use(panel, values, first);
-                if (gram_scale != 0) add_products(buffer, depth, count, panel, gram_scale);
+                if (gram_scale != 0 && (panel % 2 || panel + 1 == n_panels_))
+                    add_products(buffer, depth, count, panel / 2 * 2, gram_scale, packed);
             }
         }
     }
 
-    // Multiplies a panel with itself and with those before it.
-    void add_products(const Panel& buffer, Index depth, Index count, Index panel, double scale) {
-        constexpr Index kStrip = kPanel / 2;
-        for (Index top = 0; top < kPanel; top += kStrip) {
-            const Index row = panel * kPanel + top;
-            const Index height = std::min(kStrip, padded(data.n_features) - row);
-            for (Index other = 0; other <= panel && height > 0; ++other) {
-                const Index width = std::min(kPanel, row + height - other * kPanel);
-                multiply_add(gram_.block(row, other * kPanel, height, width), scale,
-                             buffer.block(top, panel * depth, height, count),
-                             buffer.block(0, other * depth, width, count).transpose());
-            }
+    // Multiplies a pair of panels with themselves and with those before them.
+    void add_products(const Panel& buffer, Index depth, Index count, Index pair, double scale,
+                      Packed& packed) {
+        const Index top = pair * kPanel, height = std::min(2 * kPanel, gram_.cols() - top);
+        packed.assign(height, count, kPanel,
+                      [&](Index i) { return &buffer(i % kPanel, (pair + i / kPanel) * depth); });
+        for (Index col = 0; col < top + height; col += kPanel) {
+            const Index width = std::min(kPanel, top + height - col);
+            packed.multiply_add(gram_.block(top, col, height, width), scale,
+                                buffer.block(0, col / kPanel * depth, width, count).transpose(),
+                                top - col);
         }
     }
 
@@ -225,7 +235,8 @@ class DenseDesign : public Design {
     }
 
     void compute_gram(Job& job) {
-        gram_.setZero(padded(data.n_features) | 8, padded(data.n_features));
+        allocate(gram_, padded(data.n_features) | 8, padded(data.n_features));
+        gram_.setZero();
         finish_gram(scan(job));
     }
 
@@ -238,6 +249,7 @@ class DenseDesign : public Design {
             (kept > 0 && kept < 1e-3 * whole.squares.array()).any())
             return false;
         const Sample removed(held_out);
+        allocate(gram_, whole.gram()->rows(), whole.gram()->cols());
         gram_ = *whole.gram() * (whole.sample.total / sample.total);
         for_each_panel(removed, whole.means, -removed.total / sample.total, job,
                        [](Index, const auto&, Index) {});
@@ -251,6 +263,7 @@ class DenseDesign : public Design {
         for (Index j = 0; j < side; j += 8)
             for (Index i = j; i < side; i += 8) {
                 Eigen::Matrix<double, 8, 8> block = gram_.block<8, 8>(i, j);
+                if (i == j) block = block.selfadjointView<Eigen::Lower>().toDenseMatrix();
                 block -= shift.segment<8>(i).lazyProduct(shift.segment<8>(j).transpose());
                 gram_.block<8, 8>(j, i) = block.transpose();
                 gram_.block<8, 8>(i, j) = block;

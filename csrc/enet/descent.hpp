@@ -2,17 +2,20 @@
 // and always converges; Newton steps on that support make it fast. Neither raises the objective.
 #pragma once
 
+#include <functional>
+
 #include "enet/gap.hpp"
 
 namespace regulyn::enet {
 
 class Descent {
   public:
-    Descent(Loss& loss, const WorkingSet& set, Penalty penalty, double target_norm, Vector& coef,
-            Job& job)
+    Descent(Loss& loss, const WorkingSet& set, Penalty penalty, Index n_samples, double target_norm,
+            Vector& coef, Job& job)
         : loss_(loss),
           set_(set),
           penalty_(penalty),
+          n_samples_(n_samples),
           target_norm_(target_norm),
           coef_(coef),
           job_(job) {}
@@ -23,24 +26,34 @@ class Descent {
         residual_square_ = loss_.reset(coef_);
         Gap gap = certify();
         Index sweeps = 0, rounds = 0;
-        while (!gap.within(tolerance) && iterations < limit) {
+        double last_gain = 0, enough = gap.goal(tolerance);  // the gain that may meet the goal
+        while (!gap.within(tolerance) && iterations < limit && !loss_.exhausted()) {
             job_.check();
             ++iterations;
-            const Index price = loss_.newton_price((coef_.array() != 0).count(), penalty_.l2);
+            const Index support_size = (coef_.array() != 0).count();
+            const Index price = loss_.newton_price(support_size, penalty_.l2);
             // Close to the solution, Newton steps see to all but the entering features.
-            const Sweep swept = sweep(/*only_zeros=*/price == 0 && rounds < 4);
-            if (++sweeps > loss_.newton_price(swept.support_size, penalty_.l2)) {
+            const Sweep swept = sweep(/*only_zeros=*/price == 0 && rounds < 4,
+                                      price == 0 ? entry_bar(support_size) : 0);
+            const double rate = ++sweeps > 1 ? swept.gain / last_gain : 0;
+            const double to_go = rate < 1 ? std::log(enough / swept.gain) / std::log(rate) : 1e9;
+            const Index due = loss_.newton_price(swept.support_size, penalty_.l2);
+            last_gain = swept.gain;
+            if (due == 0 || to_go > due || sweeps > 2 * due) {
                 const double needed = 0.3 * std::sqrt(gap.goal(tolerance) / gap.value());
                 const double reduction = std::clamp(needed, swept.entered ? 0.03 : 1e-4, 0.3);
                 polish(swept.support_size <= kSmallSupport ? 1e-10 : reduction, price == 0);
                 sweeps = 0;
                 ++rounds;
-            } else if (swept.gain > gap.goal(tolerance) && iterations < limit) {
+            } else if (swept.gain > enough && iterations < limit && !loss_.exhausted()) {
                 continue;  // still moving too much to be worth a certificate
             } else {
                 residual_square_ = loss_.reset(coef_);
             }
             gap = certify();
+            // The lasso's gap falls only as the root of the gain.
+            const double shortfall = gap.goal(tolerance) / gap.value();
+            if (sweeps > 0) enough = swept.gain * shortfall * (penalty_.l2 > 0 ? 1 : shortfall);
         }
         return gap;
     }
@@ -60,7 +73,27 @@ class Descent {
         return gap;
     }
 
-    Sweep sweep(bool only_zeros) {
+    // Without a ridge, a support beyond the number of samples makes Newton's system singular, and
+    // shrinks again only slowly. So only features whose excess pull per unit of norm reaches this
+    // bar may enter.
+    double entry_bar(Index support_size) const {
+        const Index room = std::max((n_samples_ - support_size) / 2, 2 + n_samples_ / 64);
+        if (set_.size() <= std::max(n_samples_, support_size + room) ||
+            !set_.is_slight(penalty_.l2, 1e-6))
+            return 0;
+        std::vector<double> urges;
+        for (Index slot = 0; slot < set_.size(); ++slot) {
+            if (coef_[slot] != 0) continue;
+            const double excess =
+                penalty_.pull(loss_.correlation(slot)) - penalty_.l1 * set_.factors[slot];
+            if (excess > 0) urges.push_back(excess / set_.norms[slot]);
+        }
+        if (length(urges) <= room) return 0;
+        std::nth_element(urges.begin(), urges.begin() + room, urges.end(), std::greater<>());
+        return urges[room] * (1 - 1e-9);  // a little lower, so that ties enter
+    }
+
+    Sweep sweep(bool only_zeros, double bar) {
         Sweep swept;
         for (Index slot = 0; slot < set_.size(); ++slot) {
             const double old = coef_[slot];
@@ -69,7 +102,8 @@ class Descent {
                 const double alone = loss_.correlation(slot) + square * old;
                 const double excess = penalty_.pull(alone) - penalty_.l1 * factor;
                 const double curvature = square + penalty_.l2 * factor;
-                coef_[slot] = excess > 0 ? std::copysign(excess, alone) / curvature : 0;
+                const bool stays = excess > (old == 0 ? bar * set_.norms[slot] : 0);
+                coef_[slot] = stays ? std::copysign(excess, alone) / curvature : 0;
                 if (const double step = coef_[slot] - old; step != 0) {
                     loss_.move(slot, step);
                     swept.gain += curvature * step * step / 2;
@@ -96,7 +130,7 @@ class Descent {
                 support.empty() ||
                 advance(support, force, loss_.newton_step(support, force, penalty_.l2, reduction));
             residual_square_ = loss_.reset(coef_);
-            if (whole || tries == 0) return;
+            if (whole || tries == 0 || loss_.exhausted()) return;
         }
     }
 
@@ -148,6 +182,7 @@ class Descent {
     Loss& loss_;
     const WorkingSet& set_;
     Penalty penalty_;
+    Index n_samples_;
     double target_norm_;
     Vector& coef_;
     Job& job_;

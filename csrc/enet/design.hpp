@@ -60,6 +60,9 @@ class Design {
     virtual std::unique_ptr<Columns> columns() const = 0;
     virtual bool is_dense() const = 0;
 
+    // The time of an inner product with a column, in elements of a dense one.
+    virtual double column_cost() const = 0;
+
     // X'X, or null if it is not kept.
     virtual const Matrix* gram() const { return nullptr; }
 

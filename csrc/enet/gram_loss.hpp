@@ -14,11 +14,16 @@ class GramLoss : public Loss {
     GramLoss(const Design& design, Index target, const WorkingSet& set, Columns& columns, Job& job)
         : design_(design), target_(target), set_(set), columns_(columns), job_(job) {}
 
-    // The number of iterations on the residual that cost as much as solving an alpha here. With
-    // sparse columns the Gram matrix stays the dearer way even once it is there.
-    Index price(Index reuse) const {
-        if (!design_.is_dense()) return set_.size() / 16;
-        return design_.gram() ? 0 : (set_.size() - length(held_)) / (40 * reuse);
+    // How many passes over the working set's columns cost as much as solving an alpha here, if
+    // `reuse` alphas share the set-up. Blocked products run 5 times as fast as such a pass.
+    Index price(Index support_size, Index reuse) const {
+        if (design_.gram()) return 0;
+        const double size = set_.size(), pass = size * design_.column_cost() + 1;
+        const double fresh = size - length(held_);
+        const double filling = fresh * (1 - fresh / (2 * size + 1)) / (design_.is_dense() ? 5 : 1);
+        const double factoring =
+            std::max(std::pow(support_size, 3) - std::pow(factor_.size(), 3), 0.0) / 24;
+        return Index((filling + factoring / pass) / reuse + 4 * size * support_size / pass);
     }
 
     void prepare(Index reuse) override {
@@ -31,7 +36,8 @@ class GramLoss : public Loss {
             if (factored_[slot]) drop_from_factor([slot](Index other) { return other == slot; });
         if (padded(size) > gram_.rows()) {
             const Index side = std::min(roomy(size), padded(design_.data.n_features) | 8);
-            Matrix larger(side, side);
+            Matrix larger;
+            allocate(larger, side, side);
             larger.topLeftCorner(before, before) = gram_.topLeftCorner(before, before);
             gram_.swap(larger);
         }
@@ -92,47 +98,52 @@ class GramLoss : public Loss {
     }
 
   private:
-    static constexpr Index kStrip = 24;
-
     // Computes the rows and columns of `slots`, which ascend. Those from `fresh` on are all new, so
     // each needs only its products with the slots before it.
     void fill(const Indices& slots, Index fresh) {
         if (!design_.gram()) columns_.hold(held_);
-        for (Index first = 0; first < length(slots); first += kStrip) {
+        for (Index first = 0; first < length(slots); first += Packed::kRows) {
             job_.check();
-            const Index* strip = &slots[first];
-            const Index count = std::min(kStrip, length(slots) - first);
-            const Index width = std::max(fresh, strip[count - 1] + 1);
-            const Matrix products = products_with(strip, count, width);
-            for (Index k = 0; k < count; ++k)
-                gram_.col(strip[k]).head(width) = products.row(k).transpose();
+            const Index* group = &slots[first];
+            const Index count = std::min(Packed::kRows, length(slots) - first);
+            const Index width = std::max(fresh, group[count - 1] + 1);
+            if (design_.is_dense() && !design_.gram())
+                multiply_columns(group, count, width);
+            else
+                for (Index k = 0; k < count; ++k) find_column(group[k], width);
             for (Index slot = 0; slot < width; ++slot)
-                for (Index k = 0; k < count; ++k) gram_(strip[k], slot) = products(k, slot);
+                for (Index k = 0; k < count; ++k) gram_(group[k], slot) = gram_(slot, group[k]);
         }
     }
 
-    Matrix products_with(const Index* strip, Index count, Index width) const {
-        Matrix products = Matrix::Zero(padded(count), width);
+    void find_column(Index slot, Index width) {
+        double* to = &gram_(0, slot);
         if (const Matrix* shared = design_.gram()) {
-            for (Index k = 0; k < count; ++k)
-                for (Index slot = 0; slot < width; ++slot)
-                    products(k, slot) = (*shared)(held_[slot], held_[strip[k]]);
-            return products;
+            const double* from = &(*shared)(0, held_[slot]);
+            for (Index other = 0; other < width; ++other) to[other] = from[held_[other]];
+            return;
         }
-        if (!design_.is_dense()) {
-            for (Index k = 0; k < count; ++k) {
-                Vector column = Vector::Zero(design_.targets.rows());
-                columns_.subtract(column, -Vector::Unit(set_.size(), strip[k]));
-                for (Index slot = 0; slot < width; ++slot)
-                    products(k, slot) = columns_.dot(slot, column.data());
-            }
-            return products;
-        }
+        Vector column = Vector::Zero(design_.targets.rows());
+        columns_.subtract(column, -Vector::Unit(set_.size(), slot));
+        for (Index other = 0; other < width; ++other)
+            to[other] = columns_.dot(other, column.data());
+    }
+
+    void multiply_columns(const Index* group, Index count, Index width) {
         const Matrix& x = *columns_.dense();
-        Matrix rows = Matrix::Zero(padded(count), x.rows());
-        for (Index k = 0; k < count; ++k) rows.row(k) = x.col(strip[k]).transpose();
-        multiply_add(products, 1, rows, x.leftCols(width));
-        return products;
+        Matrix products = Matrix::Zero(padded(count), width);
+        const Index blocks = (x.rows() + Packed::kDepth - 1) / Packed::kDepth;
+        for (Index block = 0; block < blocks; ++block) {
+            const Index first = block * x.rows() / blocks;
+            const Index depth = (block + 1) * x.rows() / blocks - first;
+            packed_.assign(padded(count), depth, 1,
+                           [&](Index k) { return &x(first, group[std::min(k, count - 1)]); });
+            packed_.multiply_add(products, 1, x.block(first, 0, depth, width));
+        }
+        for (Index top = 0; top < width; top += 8)
+            for (Index k = 0; k < count; ++k)
+                for (Index slot = top; slot < std::min(top + 8, width); ++slot)
+                    gram_(slot, group[k]) = products(k, slot);
     }
 
     template <class Predicate>
@@ -187,6 +198,7 @@ class GramLoss : public Loss {
 
     Indices held_;
     Matrix gram_;
+    Packed packed_;
     Vector at_zero_, correlations_;  // X'y and X'r
 
     Cholesky factor_;

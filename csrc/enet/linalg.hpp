@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <type_traits>
 #include <vector>
 
@@ -38,6 +39,14 @@ struct View {
           cols(dense.cols()),
           row_step(dense.rowStride()),
           col_step(dense.colStride()) {}
+
+    View block(Index row, Index col, Index height, Index width) const {
+        View part = *this;
+        part.data += row * row_step + col * col_step;
+        part.rows = height;
+        part.cols = width;
+        return part;
+    }
 };
 
 // out += scale * left * right, where the columns of `out` and `left` are contiguous. With `picked`,
@@ -49,13 +58,59 @@ void multiply_add(View<double> out, double scale, View<const double> left, View<
                   const Index* picked = nullptr);
 void multiply_add(View<float> out, float scale, View<const float> left, View<const float> right);
 
+// The left side of a large product, copied so that the rows of each register tile are adjacent.
+// With at most kRows by kDepth values it stays in the second-level cache, and the right side is
+// read from memory only once.
+class Packed {
+  public:
+    static constexpr Index kRows = 96, kDepth = 192;
+
+    // Takes `count` rows, each `depth` long: row i starts at start(i), with values `step` apart.
+    template <class Start>
+    void assign(Index count, Index depth, Index step, Start&& start) {
+        values_.resize(kTile, (count + kTile - 1) / kTile * depth);
+        depth_ = depth;
+        for (Index top = 0; top < count; top += kTile) {
+            const double* from[kTile];
+            for (Index i = 0; i < kTile; ++i) from[i] = start(std::min(top + i, count - 1));
+            double* to = &values_(0, top / kTile * depth);
+            for (Index k = 0; k < depth; ++k)
+                for (Index i = 0; i < kTile; ++i) *to++ = from[i][k * step];
+        }
+    }
+
+    // out += scale * this * right, for the first out.rows rows. If `diagonal` is given, row i needs
+    // only the columns up to i + diagonal.
+    void multiply_add(View<double> out, double scale, View<const double> right,
+                      Index diagonal = kEverywhere) const;
+
+  private:
+    static constexpr Index kTile = 3 * Eigen::internal::packet_traits<double>::size;
+    static constexpr Index kEverywhere = Index{1} << 30;
+    Matrix values_;
+    Index depth_ = 0;
+};
+
+// Asks for large pages under a new array, which saves most of the cost of first touching it.
+void prefer_large_pages(void* start, std::size_t bytes);
+
+// Resizes without keeping or setting the values.
+template <class Dense>
+void allocate(Dense& array, Index rows, Index cols) {
+    array.resize(rows, cols);
+    prefer_large_pages(array.data(), array.size() * sizeof(typename Dense::Scalar));
+}
+
 // The positions of the rows that are not all zero.
 template <class Dense>
 Indices nonzero_rows(const Dense& values) {
-    Indices rows;
-    rows.reserve(values.rows());
-    for (Index row = 0; row < values.rows(); ++row)
-        if ((values.row(row).array() != 0).any()) rows.push_back(row);
+    Indices rows(values.rows());
+    Index count = 0;
+    for (Index row = 0; row < values.rows(); ++row) {
+        rows[count] = row;
+        count += values.cols() == 1 ? values(row, 0) != 0 : (values.row(row).array() != 0).any();
+    }
+    rows.resize(count);
     return rows;
 }
 

@@ -15,6 +15,12 @@ struct WorkingSet {
 
     Index size() const { return length(features); }
 
+    // Whether a ridge penalty is at most `share` of the typical feature's square.
+    bool is_slight(double l2, double share) const {
+        return l2 * Vector::Map(factors.data(), size()).sum() <=
+               share * Vector::Map(squares.data(), size()).sum();
+    }
+
     // Replaces a slot's feature, or adds the next slot.
     void put(Index slot, Index feature, double factor, double square) {
         if (slot == size()) {
@@ -58,6 +64,9 @@ class Loss {
 
     // The number of sweeps that cost as much as a Newton step on a support of this size.
     virtual Index newton_price(Index support_size, double l2) const = 0;
+
+    // Whether it has used up the work that it was allowed.
+    virtual bool exhausted() const { return false; }
 
     // Solves (X'X + l2 diag(factors)) step = force on `support`, until the error has shrunk by
     // `reduction`. Both vectors are by slot.

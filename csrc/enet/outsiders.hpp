@@ -55,14 +55,34 @@ class Outsiders {
         latest_alpha_ = alphas[last];
     }
 
-    // Adds to the gap of a screened solution every outsider that may belong in it, at the largest
+    // The outsiders that may belong in any of the screened solutions, given each one's l1.
+    Indices suspects(const Vector& l1) const {
+        const double level = l1.maxCoeff();
+        Eigen::ArrayXf worst = Eigen::ArrayXf::Zero(gains_.size());
+        for (Index c = 0; c < l1.size(); ++c) {
+            const float* values = &screen_.values(0, c);
+            const float error = float(screen_.errors[c]);
+            const float lift = float(kRoundUp * (l1[c] < level ? level / l1[c] : 1));
+            for (Index j = 0; j < worst.size(); ++j)
+                worst[j] = std::max(worst[j], (pull(values[j]) + error) * lift);
+        }
+        Indices found;
+        for (const auto& [urge, j] : above(level, [&](Index j) { return worst[j]; }))
+            found.push_back(j);
+        return found;
+    }
+
+    // Adds to the gap of a screened solution every suspect that may belong in it, at the largest
     // pull that rounding allows, and returns them.
-    Candidates charge(Index solution, double l1, Gap& gap) const {
-        const float* values = &screen_.values(0, solution);
-        const double error = screen_.errors[solution];
-        const Candidates found = above(l1, [=](Index j) { return pull(values[j]) + error; });
-        for (const auto& [urge, j] : found)
+    Candidates charge(const Indices& suspects, Index solution, double l1, Gap& gap) const {
+        Candidates found;
+        for (const Index j : suspects) {
+            const double urge =
+                (pull(screen_.values(j, solution)) + screen_.errors[solution]) * gains_[j];
+            if (!(urge > l1)) continue;
+            found.emplace_back(urge, j);
             gap.add(urge * task_.factors[j], 0, task_.factors[j], design_.scales[j]);
+        }
         return found;
     }
 
@@ -75,6 +95,13 @@ class Outsiders {
     // The same urge for one feature, inside or outside.
     double forecast_of(Index feature, double alpha) const {
         return projected(feature, steps_to(alpha)) * gain(feature);
+    }
+
+    // The urge that only `limit` of more candidates exceed.
+    static double urge_beyond(Candidates candidates, Index limit) {
+        const auto place = candidates.begin() + limit;
+        std::nth_element(candidates.begin(), place, candidates.end(), std::greater<>());
+        return place->first;
     }
 
     // Keeps the `limit` strongest, in order of feature.
@@ -124,6 +151,7 @@ class Outsiders {
     }
 
     static constexpr Index kStretch = 64;
+    static constexpr double kRoundUp = 1 + 1e-6;  // covers a few single-precision operations
     const Design& design_;
     const Task& task_;
     float flip_;

@@ -1,6 +1,7 @@
 // Follows one target down its alphas, a batch at a time: forecast which features will matter,
 // solve on those alone, then check the whole batch against all others in one pass over the data.
 // A solution is accepted only when its duality gap over all features is within the tolerance.
+// An alpha far below the last is approached over stepping stones, which are solved only roughly.
 #pragma once
 
 #include <tuple>
@@ -47,7 +48,12 @@ class PathSolver {
     // their forecast urge is above kJoin times l1, and may be replaced when it is below kLeave.
     static constexpr double kSpan = 0.71, kJoin = 0.85, kLeave = 0.7;
     static constexpr Index kMaxBatch = 32, kMinRecruits = 64;
-    // Enough for a solution that is known to lack features.
+    // A stride takes alpha down by kSpan or more. Near saturation it is cut into short steps.
+    static constexpr double kShortStep = 0.9;
+    // In passes over the working set's columns: what any solution from the residual takes, and the
+    // most that is spent on a stepping stone.
+    static constexpr Index kFewPasses = 8, kPassesPerStone = 40, kNever = Index{1} << 30;
+    // Enough for a stepping stone, or a solution that is known to lack features.
     static constexpr double kRoughTolerance = 1e-2;
 
     struct Solution {
@@ -56,8 +62,7 @@ class PathSolver {
         Gap gap;
     };
 
-    Penalty penalty(Index a) const {
-        const double alpha = task_.alphas[a];
+    Penalty penalty(double alpha) const {
         return {alpha * task_.l1_ratio, alpha * (1 - task_.l1_ratio), settings_.positive};
     }
 
@@ -73,27 +78,79 @@ class PathSolver {
             coef.push_back(settings_.positive ? std::max(given, 0.0) : given);
         }
         before_.coef = last_.coef = Vector::Map(coef.data(), length(coef));
-        if (!task_.start) overlooked_ = outsiders_.forecast(0, penalty(0).l1);
+        if (!task_.start) overlooked_ = outsiders_.forecast(0, penalty(task_.alphas[0]).l1);
     }
 
     void attempt_batch() {
         const Index limit = std::max(kMinRecruits, support_size());
+        if (const double stone = next_stone(limit); stone > task_.alphas[next_])
+            return stride_to(stone, limit);
         const bool crowded = length(overlooked_) > limit;
         Index end = next_ + 1;
         while (!crowded && end < std::min(n_alphas_, next_ + kMaxBatch) &&
                task_.alphas[end] >= kSpan * task_.alphas[next_])
             ++end;
-        recruit(end - 1, limit);
+        recruit(task_.alphas[end - 1], limit);
 
         const bool rough = crowded && outsiders_.count() > 0;
+        const double tolerance = std::max(settings_.tolerance, rough ? kRoughTolerance : 0);
         std::vector<Solution> batch{before_, last_};
-        for (Index a = next_; a < end; ++a) solve(a, rough ? kRoughTolerance : 0, batch);
+        for (Index a = next_; a < end; ++a)
+            solve(task_.alphas[a], tolerance, n_alphas_ - a, a, batch);
         review(batch, end - next_);
     }
 
-    // Extends the working set for the alphas up to number `a`.
-    void recruit(Index a, Index limit) {
-        const double alpha = task_.alphas[a], l1 = penalty(a).l1;
+    // An alpha at which the working set can hold all that enter, and from which the support does
+    // not overshoot the number of samples; 0 if none is needed.
+    double next_stone(Index limit) const {
+        const double goal = task_.alphas[next_], l1 = penalty(goal).l1;
+        const bool first = last_.alpha == 0;
+        if (l1 == 0 || (first ? task_.start != nullptr : goal >= kShortStep * last_.alpha) ||
+            2 * path_.iterations[next_] >= settings_.max_iterations)
+            return 0;
+        if (!first && near_saturation()) {
+            const double stone = std::max(kSpan * last_.alpha, goal / std::sqrt(kShortStep));
+            return goal < kShortStep * kShortStep * last_.alpha ? stone : 0;
+        }
+        const auto eager = outsiders_.forecast(last_.alpha, l1);
+        if (length(eager) <= limit) return 0;
+        double stone = Outsiders::urge_beyond(eager, limit) / task_.l1_ratio;
+        if (!first) stone = std::min(stone, kSpan * last_.alpha);
+        return kSpan * stone > goal ? stone : 0;
+    }
+
+    // Whether the support is filling the samples, where long steps give singular systems.
+    bool near_saturation() const {
+        const Index n = design_.sample.size();
+        return 3 * support_size() > n && set_.size() + outsiders_.count() > n &&
+               set_.is_slight(penalty(task_.alphas[next_]).l2, 1e-2);
+    }
+
+    void stride_to(double stone, Index limit) {
+        const double from = last_.alpha, goal = task_.alphas[next_];
+        const auto count = [](double ratio) {
+            return Index(std::log(ratio) / std::log(kShortStep));
+        };
+        const bool careful = from > 0 && near_saturation();
+        const Index steps = careful ? 1 + count(stone / from) : 1;
+        const Index ahead = careful ? count(goal / stone) : 0;
+        overlooked_ = outsiders_.forecast(from, penalty(std::max(from, stone)).l1);
+        retrying_ = false;
+        recruit(stone, limit);
+        std::vector<Solution> batch{before_, last_};
+        for (Index left = steps - 1; left >= 0; --left) {
+            const double alpha = stone * std::pow(from / stone, double(left) / steps);
+            solve(alpha, kRoughTolerance, n_alphas_ - next_ + left + ahead, next_, batch);
+        }
+        std::tie(before_, last_) = last_two(batch, length(batch) - 1);
+        if (outsiders_.count() == 0) return;
+        outsiders_.screen(set_.features, last_.coef, &stone, *columns_);
+        overlooked_ = outsiders_.forecast(goal, penalty(goal).l1);
+    }
+
+    // Extends the working set for the alphas down to this one.
+    void recruit(double alpha, Index limit) {
+        const double l1 = penalty(alpha).l1;
         // Slots are reused only after progress, so no feature can leave and return forever.
         Indices spare;
         for (Index slot = 0; slot < set_.size() && !retrying_; ++slot)
@@ -125,34 +182,33 @@ class PathSolver {
         set_.put(slot, feature, task_.factors[feature], design_.squares[feature]);
     }
 
-    // Solves alpha number `a` on the working set, and appends the solution to `batch`.
-    void solve(Index a, double rough_tolerance, std::vector<Solution>& batch) {
-        Solution solution{task_.alphas[a], extrapolate(batch, task_.alphas[a]), {}};
-        const double tolerance = std::max(settings_.tolerance, rough_tolerance);
+    // Solves alpha number `a`, or a stepping stone to it, on the working set, and appends the
+    // solution to `batch`. `reuse` is the number of alphas that are still to come.
+    void solve(double alpha, double tolerance, Index reuse, Index a, std::vector<Solution>& batch) {
         int& iterations = path_.iterations[a];
-        const auto descend = [&](Loss& loss, Index budget) {
-            loss.prepare(n_alphas_ - a);
-            const auto limit = std::min<Index>(iterations + budget, settings_.max_iterations);
-            solution.gap = Descent(loss, set_, penalty(a), target_norm_, solution.coef, job_)
-                               .run(tolerance, iterations, static_cast<int>(limit));
+        Solution solution{alpha, extrapolate(batch, alpha), {}};
+        const auto descend = [&](Loss& loss) {
+            loss.prepare(reuse);
+            solution.gap = Descent(loss, set_, penalty(alpha), design_.sample.size(), target_norm_,
+                                   solution.coef, job_)
+                               .run(tolerance, iterations, settings_.max_iterations);
+            return solution.gap.within(tolerance);
         };
-        if (!gram_suits(a, (solution.coef.array() != 0).count())) {
-            descend(residual_loss_, settings_.max_iterations);
-        } else {
-            // Easy problems are solved in fewer sweeps than the Gram matrix would cost.
-            const Index price = gram_loss_.price(n_alphas_ - a);
-            if (price > 4) descend(residual_loss_, price);
-            if (price <= 4 || !solution.gap.within(tolerance))
-                descend(gram_loss_, settings_.max_iterations);
-        }
+        // Easy problems are solved in fewer passes than the Gram matrix would cost.
+        const Index support = (solution.coef.array() != 0).count();
+        const Index price = gram_suits(alpha, support) ? gram_loss_.price(support, reuse) : kNever;
+        const Index allowance = alpha > task_.alphas[a] ? kPassesPerStone : kNever;
+        residual_loss_.allow(std::min(price, allowance));
+        const bool solved = price > kFewPasses && descend(residual_loss_);
+        if (!solved && price < allowance) descend(gram_loss_);
         batch.push_back(std::move(solution));
     }
 
-    bool gram_suits(Index a, Index support_size) const {
+    bool gram_suits(double alpha, Index support_size) const {
         const Index n = design_.sample.size();
         const bool wide = support_size > 2 * n + 32 || set_.size() > 4 * n + 512;
         return set_.size() <= GramLoss::kMaxSlots &&
-               !(wide && design_.is_dense() && penalty(a).l2 > 0);
+               !(wide && design_.is_dense() && penalty(alpha).l2 > 0);
     }
 
     // The last solution, and the latest before it that has a larger alpha.
@@ -176,16 +232,19 @@ class PathSolver {
     void review(std::vector<Solution>& batch, Index count) {
         const Index first = length(batch) - count;
         const bool screened = outsiders_.count() > 0;
+        const Vector l1 = task_.l1_ratio * task_.alphas.segment(next_, count);
+        Indices suspects;
         if (screened) {
             Matrix coefs(set_.size(), count);
             for (Index k = 0; k < count; ++k) coefs.col(k) = batch[first + k].coef;
             outsiders_.screen(set_.features, coefs, &task_.alphas[next_], *columns_);
+            suspects = outsiders_.suspects(l1);
         }
         retrying_ = false;
         Index k = 0;
         for (; k < count && !retrying_; ++k) {
             Solution& solution = batch[first + k];
-            if (screened) overlooked_ = outsiders_.charge(k, penalty(next_).l1, solution.gap);
+            overlooked_ = outsiders_.charge(suspects, k, l1[k], solution.gap);
             retrying_ = !solution.gap.within(settings_.tolerance) &&
                         path_.iterations[next_] < settings_.max_iterations;
             if (!retrying_) accept(solution);

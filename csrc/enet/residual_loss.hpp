@@ -15,6 +15,9 @@ class SampleSpace {
 
     Index size() const { return size_; }
 
+    // Whether `solve` is accurate enough to do without conjugate gradients.
+    bool is_exact() const { return exact_; }
+
     void update(const Matrix& x, const WorkingSet& set, const Indices& support, double l2,
                 Job& job) {
         // Unpenalised features count as barely penalised; conjugate gradients mend the difference.
@@ -25,6 +28,7 @@ class SampleSpace {
         update_kernel(x, set, scatter(variances_, support, set.size()), job);
         size_ = length(support);
         l2_ = std::max(l2, 1e-10 * kernel_.trace());
+        exact_ = l2 > 1e-6 * kernel_.trace() && gather(set.factors, support).minCoeff() > 0;
         factor_.clear();
         factor_.grow(
             x.rows(), [&](Index i, Index j) { return kernel_(j, i) + (i == j ? l2_ : 0); }, job);
@@ -57,17 +61,23 @@ class SampleSpace {
             Matrix scaled(count, x.rows());
             for (Index k = 0; k < count; ++k)
                 scaled.row(k) = change[slots[first + k]] * x.col(slots[first + k]).transpose();
-            multiply_add(kernel_, 1, x, scaled, &slots[first]);
+            // Only the upper triangle is read.
+            for (Index col = 0; col < x.rows(); col += kBand) {
+                const Index width = std::min(kBand, x.rows() - col);
+                multiply_add(kernel_.block(0, col, col + width, width), 1, x,
+                             scaled.middleCols(col, width), &slots[first]);
+            }
         }
     }
 
-    static constexpr Index kDepth = 64;
+    static constexpr Index kDepth = 64, kBand = 24;
     Indices held_;
     Vector included_, variances_;
     Matrix kernel_;
     Cholesky factor_;
     double l2_ = 0;
     Index size_ = 0;
+    bool exact_ = false;
 };
 
 class ResidualLoss : public Loss {
@@ -81,7 +91,12 @@ class ResidualLoss : public Loss {
         columns_.hold(set_.features);
     }
 
+    // Limits the work to so many passes over the working set's columns.
+    void allow(Index passes) { visits_left_ = passes * set_.size(); }
+    bool exhausted() const override { return visits_left_ < 0; }
+
     double reset(const Vector& coef) override {
+        visits_left_ -= set_.size();
         stored_ = design_.targets.col(target_);
         columns_.subtract(stored_, coef);
         shift_ = 0;
@@ -89,6 +104,7 @@ class ResidualLoss : public Loss {
     }
 
     double correlation(Index slot) const override {
+        --visits_left_;
         return columns_.dot(slot, stored_.data()) + shift_ * columns_.offset(slot);
     }
 
@@ -102,10 +118,11 @@ class ResidualLoss : public Loss {
     }
 
     Index newton_price(Index support_size, double l2) const override {
-        if (!in_sample_space(support_size, l2)) return 3;
+        if (!in_sample_space(support_size, l2)) return kCallForGradients;
         const Index n = design_.sample.size();
         const Index entering = std::max<Index>(support_size - sample_space_.size(), 0);
-        return n * (n / 6 + entering / reuse_) / (20 * support_size);
+        const Index price = n * (n / 6 + entering / reuse_) / (20 * support_size);
+        return price > 2 ? price : 0;
     }
 
     Vector newton_step(const Indices& support, const Vector& force, double l2,
@@ -121,6 +138,10 @@ class ResidualLoss : public Loss {
         };
         const bool exact = in_sample_space(length(support), l2);
         if (exact) sample_space_.update(*columns_.dense(), set_, support, l2, job_);
+        if (exact && sample_space_.is_exact()) {
+            const Vector step = sample_space_.solve(gather(force, support), forward, backward);
+            return scatter(step, support, set_.size());
+        }
         // The unknowns are scaled to give H a unit diagonal.
         const auto precondition = [&](const Vector& residual) -> Vector {
             if (!exact) return residual;
@@ -129,15 +150,20 @@ class ResidualLoss : public Loss {
         };
         const auto multiply = [&](const Vector& direction, const Vector&) -> Vector {
             job_.check();
+            visits_left_ -= 2 * length(support);
             const Vector step = direction.cwiseQuotient(norms);
             return (backward(forward(step)) + ridge.cwiseProduct(step)).cwiseQuotient(norms);
         };
+        const Index steps = std::clamp<Index>(visits_left_ / (2 * length(support)), 2, 200);
         const Vector step = conjugate_gradients(gather(force, support).cwiseQuotient(norms),
-                                                reduction, 200, precondition, multiply);
+                                                reduction, steps, precondition, multiply);
         return scatter(step.cwiseQuotient(norms), support, set_.size());
     }
 
   private:
+    // Conjugate gradients take two passes a step, and win only where sweeps converge slowly.
+    static constexpr Index kCallForGradients = 24;
+
     bool in_sample_space(Index support_size, double l2) const {
         const Index n = design_.sample.size();
         return design_.is_dense() && l2 > 0 && support_size > n && n <= SampleSpace::kMaxSamples;
@@ -155,6 +181,7 @@ class ResidualLoss : public Loss {
     Columns& columns_;
     Job& job_;
     Index reuse_ = 1;
+    mutable Index visits_left_ = 0;
 
     Vector stored_;  // r = stored + shift * roots
     double shift_ = 0;

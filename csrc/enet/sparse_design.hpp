@@ -29,14 +29,18 @@ class SparseDesign : public Design {
         return std::make_unique<SparseColumns>(*this);
     }
     bool is_dense() const override { return false; }
+    double column_cost() const override { return 30 + 3.0 * length(values_) / data.n_features; }
 
     void screen(Index target, const Indices& features, const Matrix& coefs, Columns& columns,
                 Screen& out) const override {
         const Matrix residuals = unit_residuals(target, features, coefs, columns);
         out.values.resize(data.n_features, coefs.cols());
-        for (Index c = 0; c < coefs.cols(); ++c)
+        if (coefs.cols() == 1)
             for (Index j = 0; j < data.n_features; ++j)
-                out.values(j, c) = float(dot(j, &residuals(0, c)) / scales[j]);
+                out.values(j, 0) = float(dot(j, residuals.data()) / scales[j]);
+        else
+            for (Index first = 0; first < coefs.cols(); first += kTogether)
+                screen_together(residuals, first, out.values);
         out.errors = kFloatError * residuals.colwise().norm();
     }
 
@@ -87,6 +91,22 @@ class SparseDesign : public Design {
         const SparseDesign& design_;
         Indices held_;
     };
+
+    // One walk over the entries serves several residuals, whose values for a sample are adjacent.
+    static constexpr Index kTogether = 8;
+    void screen_together(const Matrix& residuals, Index first, FloatMatrix& out) const {
+        const Index count = std::min(kTogether, residuals.cols() - first);
+        Eigen::Matrix<double, kTogether, Eigen::Dynamic> by_sample;
+        by_sample.setZero(kTogether, residuals.rows());
+        by_sample.topRows(count) = residuals.middleCols(first, count).transpose();
+        for (Index j = 0; j < data.n_features; ++j) {
+            Eigen::Matrix<double, kTogether, 1> sum = decltype(sum)::Zero();
+            for (Index entry = starts_[j]; entry < starts_[j + 1]; ++entry)
+                sum += values_[entry] * by_sample.col(rows_[entry]);
+            sum *= 1 / scales[j];
+            for (Index c = 0; c < count; ++c) out(j, first + c) = float(sum[c]);
+        }
+    }
 
     // For each row of the data, its position in `rows`, or -1.
     Indices positions(const Indices& rows) const {
