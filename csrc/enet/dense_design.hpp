@@ -21,7 +21,17 @@ void read(const DenseInput& input, const Index* rows, Index n_rows, Index n_feat
             }
             return;
         }
-        for (Index k = 0; k < n_features; ++k) {
+        constexpr Index kGroup = 8;  // columns read side by side, to write whole cache lines
+        Index k = 0;
+        for (; k + kGroup <= n_features; k += kGroup) {
+            decltype(x.data) columns[kGroup];
+            for (Index c = 0; c < kGroup; ++c) columns[c] = x.data + feature(k + c) * x.col_step;
+            for (Index i = 0; i < n_rows; ++i) {
+                const Index offset = rows[i] * x.row_step;
+                for (Index c = 0; c < kGroup; ++c) use(i, k + c, columns[c][offset]);
+            }
+        }
+        for (; k < n_features; ++k) {
             const auto* column = x.data + feature(k) * x.col_step;
             for (Index i = 0; i < n_rows; ++i) use(i, k, column[rows[i] * x.row_step]);
         }
@@ -85,7 +95,7 @@ class DenseColumns : public Columns {
 
 class DenseDesign : public Design {
   public:
-    // The shared Gram matrix takes at most 200 MB.
+    // The shared Gram matrix takes at most 200 MB, and its copy for screening half of that.
     static constexpr Index kMaxGramSide = 4992;
 
     // Whether X'X costs less than the parts of it that `n_paths` paths would compute themselves.
@@ -268,11 +278,18 @@ class DenseDesign : public Design {
                 gram_.block<8, 8>(j, i) = block.transpose();
                 gram_.block<8, 8>(i, j) = block;
             }
+        if (side < std::max<Index>(2 * sample.size(), 512)) return;
+        allocate(rough_gram_, side | 16, side);
+        const Vector inverse = scales.head(side).cwiseInverse();
+        for (Index j = 0; j < side; ++j)
+            rough_gram_.col(j).head(side) =
+                (gram_.col(j).head(side).cwiseProduct(inverse) * inverse[j]).cast<float>();
     }
 
     void screen_by_gram(Index target, const Indices& features, const Matrix& coefs,
                         Screen& out) const {
         const Index side = gram_.cols();
+        if (rough_gram_.size()) return screen_roughly(target, features, coefs, out);
         Matrix exact = correlations.col(target).head(side).replicate(1, coefs.cols());
         subtract_fit(exact, gram_, coefs, features.data());
         const Vector inverse = (target_norms[target] * scales.head(side)).cwiseInverse();
@@ -280,10 +297,33 @@ class DenseDesign : public Design {
         out.errors.setConstant(coefs.cols(), kFloatError);
     }
 
+    // Each sum has a term per active feature, which bounds its rounding error as in `screen`.
+    void screen_roughly(Index target, const Indices& features, const Matrix& coefs,
+                        Screen& out) const {
+        const Index side = gram_.cols();
+        Indices used = nonzero_rows(coefs);
+        Matrix sizes(length(used), coefs.cols());
+        for (Index k = 0; k < length(used); ++k) {
+            sizes.row(k) = coefs.row(used[k]) * (scales[features[used[k]]] / target_norms[target]);
+            used[k] = features[used[k]];
+        }
+        const Eigen::VectorXf at_zero =
+            (correlations.col(target).head(side).cwiseQuotient(scales.head(side)) /
+             target_norms[target])
+                .cast<float>();
+        out.values = at_zero.replicate(1, coefs.cols());
+        const FloatMatrix rough_sizes = sizes.cast<float>();
+        multiply_add(out.values, -1, rough_gram_, rough_sizes, used.data());
+        const Index roundings = kPickedDepth + length(used) / 8 + 4;
+        out.errors =
+            std::expm1(roundings * kFloatError) * (1 + sizes.cwiseAbs().colwise().sum().array());
+    }
+
     const DenseInput& x_;
     Index n_panels_;
     FloatMatrix panels_;  // kPanel x (panels * samples), each feature over its scale
     Matrix gram_;
+    FloatMatrix rough_gram_;  // for screening wide data: each feature over its scale
 };
 
 }  // namespace regulyn::enet

@@ -22,9 +22,14 @@ class Descent {
 
     // Improves the coefficients until their gap is within the tolerance, or `iterations` has
     // reached `limit`. An iteration is a sweep, and a Newton step if one is due.
-    Gap run(double tolerance, int& iterations, int limit) {
-        residual_square_ = loss_.reset(coef_);
+    // The coefficients start as a guess `ahead` steps beyond the last two solutions.
+    Gap run(double ahead, double tolerance, int& iterations, int limit) {
+        residual_square_ = loss_.reset_to_guess(coef_, ahead);
         Gap gap = certify();
+        if (ahead != 0 && (gap.within(tolerance) || iterations >= limit)) {
+            residual_square_ = loss_.reset(coef_);
+            gap = certify();
+        }
         Index sweeps = 0, rounds = 0;
         double last_gain = 0, enough = gap.goal(tolerance);  // the gain that may meet the goal
         while (!gap.within(tolerance) && iterations < limit && !loss_.exhausted()) {

@@ -31,6 +31,7 @@ class GramLoss : public Loss {
         if (held_ == set_.features) return;
         const Index before = length(held_), size = set_.size();
         const Indices slots = changed_slots(held_, set_.features);
+        latest_ = earlier_ = {};
         factored_.resize(size, false);
         for (const Index slot : slots)
             if (factored_[slot]) drop_from_factor([slot](Index other) { return other == slot; });
@@ -50,9 +51,18 @@ class GramLoss : public Loss {
     double reset(const Vector& coef) override {
         correlations_ = at_zero_;
         subtract_fit(correlations_, gram_, coef);
-        const double explained = coef.dot((at_zero_ + correlations_).head(coef.size()));
-        return std::max(design_.target_norms[target_] * design_.target_norms[target_] - explained,
-                        0.0);
+        latest_ = {coef, correlations_};
+        return residual_square(coef);
+    }
+
+    // Correlations are linear in the coefficients, so they can be extrapolated with them.
+    double reset_to_guess(const Vector& coef, double ahead) override {
+        const State before = std::exchange(earlier_, latest_);
+        if (before.coef.size() == 0 || ahead == 0) return reset(coef);
+        correlations_ = latest_.correlations + ahead * (latest_.correlations - before.correlations);
+        const Vector rest = coef - (latest_.coef + ahead * (latest_.coef - before.coef));
+        subtract_fit(correlations_, gram_, rest);
+        return residual_square(coef);
     }
 
     double correlation(Index slot) const override { return correlations_[slot]; }
@@ -98,6 +108,16 @@ class GramLoss : public Loss {
     }
 
   private:
+    struct State {
+        Vector coef, correlations;
+    };
+
+    double residual_square(const Vector& coef) const {
+        const double explained = coef.dot((at_zero_ + correlations_).head(coef.size()));
+        return std::max(design_.target_norms[target_] * design_.target_norms[target_] - explained,
+                        0.0);
+    }
+
     // Computes the rows and columns of `slots`, which ascend. Those from `fresh` on are all new, so
     // each needs only its products with the slots before it.
     void fill(const Indices& slots, Index fresh) {
@@ -200,6 +220,8 @@ class GramLoss : public Loss {
     Matrix gram_;
     Packed packed_;
     Vector at_zero_, correlations_;  // X'y and X'r
+
+    State latest_, earlier_;  // at the last reset, and at the end of the alpha before
 
     Cholesky factor_;
     Indices order_;  // the factor's slots, oldest first: these seldom leave, which costs most

@@ -76,7 +76,7 @@ struct Product {
 
     void run() {
         // Long columns are streamed a few at a time, as many as the prefetchers can follow.
-        const Index depth = !picked ? right.rows : out.cols == 1 ? 8 : 16;
+        const Index depth = !picked ? right.rows : out.cols == 1 ? 8 : kPickedDepth;
         for (; first < right.rows; first = last) {
             last = std::min(first + depth, right.rows);
             all_rows();
@@ -91,8 +91,9 @@ void multiply_add(View<double> out, double scale, View<const double> left, View<
     Product<double>{out, scale, left, right, picked}.run();
 }
 
-void multiply_add(View<float> out, float scale, View<const float> left, View<const float> right) {
-    Product<float>{out, scale, left, right, nullptr}.run();
+void multiply_add(View<float> out, float scale, View<const float> left, View<const float> right,
+                  const Index* picked) {
+    Product<float>{out, scale, left, right, picked}.run();
 }
 
 void Packed::multiply_add(View<double> out, double scale, View<const double> right,

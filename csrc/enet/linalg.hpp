@@ -56,7 +56,11 @@ struct View {
 // operands than multiplying them. This one reads them in place.
 void multiply_add(View<double> out, double scale, View<const double> left, View<const double> right,
                   const Index* picked = nullptr);
-void multiply_add(View<float> out, float scale, View<const float> left, View<const float> right);
+void multiply_add(View<float> out, float scale, View<const float> left, View<const float> right,
+                  const Index* picked = nullptr);
+
+// With `picked`, from 8 to this many terms are summed before they are added to `out`.
+constexpr Index kPickedDepth = 16;
 
 // The left side of a large product, copied so that the rows of each register tile are adjacent.
 // With at most kRows by kDepth values it stays in the second-level cache, and the right side is

@@ -53,6 +53,10 @@ class Loss {
     // Sets the residual r = y - X coef afresh, and returns |r|^2.
     virtual double reset(const Vector& coef) = 0;
 
+    // The same to within a few roundings, for a guess that lies about `ahead` steps beyond the last
+    // two solutions. It may then take much less work.
+    virtual double reset_to_guess(const Vector& coef, double /*ahead*/) { return reset(coef); }
+
     // x'r
     virtual double correlation(Index slot) const = 0;
 

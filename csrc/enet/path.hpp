@@ -46,7 +46,7 @@ class PathSolver {
   private:
     // A batch reaches down to kSpan times its first alpha. Features join the working set when
     // their forecast urge is above kJoin times l1, and may be replaced when it is below kLeave.
-    static constexpr double kSpan = 0.71, kJoin = 0.85, kLeave = 0.7;
+    static constexpr double kSpan = 0.71, kJoin = 0.94, kLeave = 0.7;
     static constexpr Index kMaxBatch = 32, kMinRecruits = 64;
     // A stride takes alpha down by kSpan or more. Near saturation it is cut into short steps.
     static constexpr double kShortStep = 0.9;
@@ -186,12 +186,13 @@ class PathSolver {
     // solution to `batch`. `reuse` is the number of alphas that are still to come.
     void solve(double alpha, double tolerance, Index reuse, Index a, std::vector<Solution>& batch) {
         int& iterations = path_.iterations[a];
-        Solution solution{alpha, extrapolate(batch, alpha), {}};
+        const double ahead = steps_ahead(batch, alpha);
+        Solution solution{alpha, extrapolate(batch, ahead), {}};
         const auto descend = [&](Loss& loss) {
             loss.prepare(reuse);
             solution.gap = Descent(loss, set_, penalty(alpha), design_.sample.size(), target_norm_,
                                    solution.coef, job_)
-                               .run(tolerance, iterations, settings_.max_iterations);
+                               .run(ahead, tolerance, iterations, settings_.max_iterations);
             return solution.gap.within(tolerance);
         };
         // Easy problems are solved in fewer passes than the Gram matrix would cost.
@@ -219,11 +220,16 @@ class PathSolver {
         return {batch[before], batch[last]};
     }
 
-    // Between changes of its support the path is nearly straight.
-    static Vector extrapolate(const std::vector<Solution>& batch, double alpha) {
+    // How far `alpha` lies beyond the last two solutions; 0 if too far to go by them.
+    static double steps_ahead(const std::vector<Solution>& batch, double alpha) {
         const auto [before, last] = last_two(batch, length(batch) - 1);
         const double ahead = (last.alpha - alpha) / (before.alpha - last.alpha);
-        if (!(before.alpha > last.alpha && ahead <= 2)) return last.coef;
+        return before.alpha > last.alpha && ahead <= 2 ? ahead : 0;
+    }
+
+    // Between changes of its support the path is nearly straight.
+    static Vector extrapolate(const std::vector<Solution>& batch, double ahead) {
+        const auto [before, last] = last_two(batch, length(batch) - 1);
         const Vector guess = last.coef + ahead * (last.coef - before.coef);
         return (guess.array() * last.coef.array() > 0).select(guess, 0);
     }
