@@ -28,11 +28,10 @@ Schedule schedule_for(const Problem<float>& problem, bool prune) {
     if (!prune) return {{}, 200, kHeat};
     // Only decay enters nonlinearly, so a start's first proposal shows what it is worth.
     if (!problem.model.sigmoid) return {{{0, 16}}, 20, 1};
-    const bool few = problem.nodes.size() < kFewNodes;
+    if (problem.nodes.size() < kFewNodes) return {{{8, 64}, {12, 32}}, 40, 4};
     // The hard minima of one regulator are switches, and those are not left to chance.
-    if (problem.n_regulators == 1)
-        return few ? Schedule{{{4, 48}, {6, 16}}, 40, 4} : Schedule{{{2, 24}, {3, 8}}, 20, 1};
-    return few ? Schedule{{{8, 64}, {12, 32}}, 40, 4} : Schedule{{{3, 48}, {4, 16}}, 20, 1};
+    if (problem.n_regulators == 1) return {{{2, 24}, {3, 8}}, 20, 1};
+    return {{{3, 48}, {4, 16}}, 20, 1};
 }
 
 double log_uniform(Random& random, double low, double high) {
