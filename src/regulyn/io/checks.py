@@ -8,12 +8,15 @@ import pandas as pd
 from regulyn.data import Experiment, Floats
 from regulyn.io.samples import DESIGN
 
+_MAD_TO_SD = 1.4826
+
 
 def own_effects(experiment: Experiment) -> pd.DataFrame:
     """What each perturbation did to its own gene, where that gene was measured.
 
     Columns: `sample`, `gene`, `perturbation`, `level`; `reference`, the gene's median in the other
-    samples of the same batch and condition; and `as_expected`, whether it moved the right way.
+    samples of the same batch and condition; and `as_expected`, whether it moved the right way by
+    more than twice the robust standard deviation of those samples.
     """
     design = experiment.samples
     kinds, names = design["perturbation"].to_numpy(), design["sample"].to_numpy()
@@ -28,13 +31,18 @@ def own_effects(experiment: Experiment) -> pd.DataFrame:
         others = ~np.isnan(levels)
         rows = [row for row in rows_of[gene] if others[row]]
         others[rows] = False
-        for row in rows if others.any() else []:
-            peers = others & (groups == groups[row])
-            reference = np.median(levels[peers if peers.any() else others])
-            found.append((names[row], gene, kinds[row], levels[row], reference))
-    effects = pd.DataFrame(found, columns=["sample", "gene", "perturbation", "level", "reference"])
-    rose, fell = effects["level"] > effects["reference"], effects["level"] < effects["reference"]
-    return effects.assign(as_expected=rose.where(effects["perturbation"] == "overexpression", fell))
+        for group in np.unique(groups[rows]) if others.any() else []:
+            peers = others & (groups == group)
+            usual = levels[peers if peers.any() else others]
+            reference = np.median(usual)
+            noise = _MAD_TO_SD * np.median(np.abs(usual - reference))
+            for row in (row for row in rows if groups[row] == group):
+                fall = (reference - levels[row]) * (-1 if kinds[row] == "overexpression" else 1)
+                found.append(
+                    (names[row], gene, kinds[row], levels[row], reference, fall > 2 * noise)
+                )
+    columns = ["sample", "gene", "perturbation", "level", "reference", "as_expected"]
+    return pd.DataFrame(found, columns=columns).astype({"as_expected": bool})
 
 
 def replicate_agreement(experiment: Experiment) -> pd.DataFrame:

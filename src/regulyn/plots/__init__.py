@@ -1,6 +1,6 @@
 """The report's plots, as matplotlib figures. None of them needs pyplot or a display."""
 
-from regulyn.plots.checks import plot_own_effects, plot_replicates
+from regulyn.plots.checks import plot_own_effects, plot_replicates, plot_samples
 from regulyn.plots.curves import plot_curves, plot_path
 from regulyn.plots.evidence import plot_course, plot_response
 from regulyn.plots.network import plot_network
@@ -15,5 +15,6 @@ __all__ = [
     "plot_predictions",
     "plot_replicates",
     "plot_response",
+    "plot_samples",
     "plot_source_weights",
 ]

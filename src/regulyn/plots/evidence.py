@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from regulyn.data import INTERVENTIONS, Experiment, Ints, Mask
 from regulyn.errors import InputError
-from regulyn.plots.style import BLUE, GREY, INK, RED, new_figure, plain
+from regulyn.plots.style import BLUE, GREY, INK, RED, new_panel, plain
 
 _MOST_POINTS = 300
 _SERIES_COLOURS = (BLUE, RED, "#009e73")
@@ -23,8 +23,8 @@ def plot_response(experiment: Experiment, source: str, target: str) -> Figure:
     levels = experiment.values[:, experiment.position[target]]
     is_hit = np.array([source in genes for genes in design["perturbed"]])
     usable = np.array([target not in genes for genes in design["perturbed"]]) & ~np.isnan(levels)
-    figure, (axes,) = new_figure(4.2, 2.4)
-    axes.set_ylabel(plain(target))
+    figure, axes = new_panel(4.2, 2.4)
+    axes.set_ylabel(plain(target) + " (log)" * (experiment.scale == "log"))
     if not is_hit.any():
         rows = _thinned(usable)
         axes.scatter(experiment.values[rows, experiment.position[source]], levels[rows], 9, BLUE)
@@ -52,19 +52,21 @@ def _thinned(chosen: Mask) -> Ints:
 
 
 def plot_course(course: pd.DataFrame, target: str = "level") -> Figure:
-    """Measured (dots) and fitted (lines) time courses, in the three series that move most.
+    """Measured (dots) and fitted (lines) time courses, in the three series whose fit moves most.
 
     Args:
         course: What `regulyn.network.fitted_course` returns.
         target: The gene's name, for the axis.
     """
-    figure, (axes,) = new_figure(5.4, 2.4)
-    moving = course.groupby("series")["measured"].std().nlargest(len(_SERIES_COLOURS))
+    figure, axes = new_panel(5.4, 2.4, legend=1.3)
+    moving = course.groupby("series")["fitted"].std().nlargest(len(_SERIES_COLOURS))
     for name, colour in zip(moving.index, _SERIES_COLOURS, strict=False):
         series = course[course["series"] == name]
         axes.scatter(series["time"], series["measured"], 10, colour)
         axes.plot(series["time"], series["fitted"], color=colour, label=plain(name, 14))
     axes.set(xlabel="time", ylabel=plain(target))
     if len(moving):
-        figure.legend(title="series", loc="outside right upper", frameon=False, fontsize=8)
+        axes.legend(
+            title="series", loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=8
+        )
     return figure

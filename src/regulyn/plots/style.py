@@ -29,6 +29,14 @@ def new_figure(width: float, height: float, rows: int = 1, columns: int = 1) -> 
     return figure, panels
 
 
+def new_panel(width: float, height: float, legend: float = 0) -> tuple[Figure, Any]:
+    """One plot in fixed margins, which is quicker to draw. `legend` is room to its right."""
+    figure, (axes,) = new_figure(width, height)
+    figure.set_layout_engine("none")
+    axes.set_position((0.8 / width, 0.5 / height, 1 - (0.9 + legend) / width, 1 - 0.68 / height))
+    return figure, axes
+
+
 def plain(name: object, longest: int = 28) -> str:
     """A user's name as a label: short, printable, and never read as a formula."""
     text = "".join(char if char.isprintable() else " " for char in str(name))
