@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 GENES = 60
 HIDDEN_GENES = 10
 FDR = 0.1
+RESULTS = ("edges.tsv", "report.html", "to_predict.tsv", "predicted.tsv", "prediction.html")
 
 
 def demo(
@@ -29,9 +30,9 @@ def demo(
     """Simulate an experiment, infer its network, predict hidden genes, and score both."""
     from regulyn import io
 
-    if output:
-        io.check_folder(output)
     simulation = regulyn.simulate(GENES, seed)
+    if output:
+        io.check_folder(output, [*(f"{stem}.tsv" for stem in simulation.tables), *RESULTS])
     inputs = dict(simulation.tables)
     gold = inputs.pop("gold")
     data = regulyn.read_experiment(**inputs)  # type: ignore[arg-type]

@@ -30,6 +30,9 @@ def infer(
         str, Option(metavar="KIND", help="The values: auto, counts, intensities, log or linear.")
     ] = "auto",
     method: Annotated[str, Option(metavar="NAME", help="joint, yip or zscore.")] = "joint",
+    paired: Annotated[
+        bool, Option("--paired", help="Under yip, also fit every pair of regulators. Slow.")
+    ] = False,
     fdr: Annotated[
         float | None, Option(metavar="Q", help="Cut the list at this false discovery rate.")
     ] = None,
@@ -72,6 +75,7 @@ def infer(
     }
     io.check_outputs([output, report], [*inputs.values(), *(gene_names or [])])
     format = io.edge_format(output, format)
+    extra: dict[str, Any] = {"regulator_sets": "paired"} if paired else {}
     with busy("Reading"):
         data = regulyn.read_experiment(**inputs, gene_names=gene_names or [], scale=scale)
     tell(*data.notes)
@@ -86,6 +90,7 @@ def infer(
             progress=progress,
             checkpoint=checkpoint,
             scheduler=scheduler,
+            **extra,
         )
     tell(*network.notes)
     network.write(output, format)

@@ -55,10 +55,12 @@ def predict(
     regulyn predict expression.tsv --errors errors.tsv -o predicted.tsv
     """
     from regulyn import io
+    from regulyn.expression.result import check_format
 
     lists = [*(targets or []), *(predict_samples or [])]
     tables = [expression, samples, *(external or []), *(prior or []), *(gene_names or [])]
     io.check_outputs([output, errors, predictors, report], [*tables, *lists])
+    format = check_format(format)
     with progress_bars() as progress:
         prediction = regulyn.predict(
             expression,

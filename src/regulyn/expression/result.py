@@ -53,14 +53,20 @@ class Prediction:
 
     def write(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Writes the values or, with the format `dream`, the ranks."""
-        kind = (format or "values").lower()
-        if kind not in FORMATS:
-            raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+        kind = check_format(format)
         write_table(self.values if kind == "values" else self.ranks, path, index=True)
 
     def __repr__(self) -> str:
         targets, samples = self.values.shape
         return f"Prediction({targets} targets, {samples} samples, by {self.method})"
+
+
+def check_format(format: str | None) -> str:
+    """One of `FORMATS`."""
+    kind = (format or "values").lower()
+    if kind not in FORMATS:
+        raise InputError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    return kind
 
 
 def label(request: Request, plan: Plan, fitted: Block, method: str, notes: list[str]) -> Prediction:

@@ -28,6 +28,7 @@ ALL = LIMITS["columns"]
 
 _HEAD_LINES = 40
 _HEAD_BYTES = 1 << 15
+_LIST_WIDTH = 100
 _PIECE = 1 << 18
 
 
@@ -91,9 +92,9 @@ def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, rag
 
     decimal = decimal_mark(chain.from_iterable(row[1:20] for row in body), separator == ";")
     start = lines[first + headed]
-    parse = partial(
-        _cells, data, start, separator, decimal, len(header), _word_columns(body, text_columns)
-    )
+    as_text = _word_columns(body, text_columns)
+    kinds = _column_kinds(len(header), as_text, is_list=ragged and len(header) <= _LIST_WIDTH)
+    parse = partial(_cells, data, start, separator, decimal, names=range(len(header)), **kinds)
     try:
         cells = parse()
     except pd.errors.ParserError:
@@ -147,35 +148,34 @@ def _word_columns(body: Rows, leading: int) -> list[int]:
     ]
 
 
+def _column_kinds(width: int, as_text: list[int], is_list: bool) -> dict[str, Any]:
+    """The options of `read_csv` that keep the columns of text as they are, a name NA included."""
+    if is_list:  # Names repeat in a list, and as categories each is handled once.
+        missing = {k: [] if k in as_text else list(MISSING) for k in range(width)}
+        return {"dtype": dict.fromkeys(as_text, "category"), "na_values": missing}
+    # Missing values by column are slow for thousands. Behind a space, NA is safe from pandas 3.
+    return {"converters": dict.fromkeys(as_text, " ".__add__), "na_values": list(MISSING)}
+
+
 def _cells(
-    data: bytes,
-    start: _Line,
-    separator: str,
-    decimal: str | None,
-    width: int,
-    as_text: list[int],
-    usecols: range | None = None,
+    data: bytes, start: _Line, separator: str, decimal: str | None, **options: Any
 ) -> pd.DataFrame:
     """The rows from `start` on, under their line numbers."""
     stream = io.BytesIO(data)
     stream.seek(start.start)
-    parser: dict[str, Any] = {"float_precision": "round_trip"} if _would_crash_pandas(data) else {}
+    if _would_crash_pandas(data):
+        options["float_precision"] = "round_trip"
     # pandas warns of columns that mix numbers and text, which `Table.numbers` sorts out.
     with warnings.catch_warnings(action="ignore"):
         cells = pd.read_csv(
             stream,
             sep=r"\s+" if separator == " " else separator,
-            names=range(width),
-            usecols=usecols,
             index_col=False,
             decimal=decimal or ".",
-            # Behind a space, the name NA is safe from pandas 3, which looks for it even here.
-            converters=dict.fromkeys(as_text, " ".__add__),
             keep_default_na=False,
-            na_values=list(MISSING),
             skip_blank_lines=False,
             skipinitialspace=True,
-            **parser,
+            **options,
         )
     cells.index += start.number
     return without_blank_rows(cells)

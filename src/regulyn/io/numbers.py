@@ -30,7 +30,10 @@ def is_number(cell: str) -> bool:
 
 def decimal_mark(cells: Iterable[str], has_semicolons: bool = False) -> str | None:
     """The decimal mark that most of these cells prove, if any: 1,234 alone proves nothing."""
-    numbers = list(filter(is_number, islice(cells, _CELLS_ASKED)))
+    asked = list(islice(cells, _CELLS_ASKED))
+    if not has_semicolons and "," not in "".join(asked):
+        return "." if any(map(_proven_mark, filter(is_number, asked))) else None
+    numbers = list(filter(is_number, asked))
     votes = Counter(filter(None, map(_proven_mark, numbers)))
     if votes:
         return votes.most_common(1)[0][0]

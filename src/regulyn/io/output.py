@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -13,6 +14,7 @@ from regulyn.errors import InputError
 from regulyn.io.files import FilePath
 
 STANDARD_OUTPUT = "-"
+_SIMULATED = re.compile(rb"source\ttarget\tsign\n(G\d+\tG\d+\t-?1\n)*")
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath | None]) -> None:
@@ -39,9 +41,17 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath 
         raise InputError(f"{output}: {cause}.")
 
 
-def check_folder(path: FilePath) -> None:
-    """Refuses a folder that does not exist and cannot be made, or cannot be written to."""
+def check_folder(path: FilePath, names: Iterable[str] = ()) -> None:
+    """Refuses a folder that cannot take simulated files of these names without loss.
+
+    They may replace an earlier simulation, which is known by its gold.tsv, but no other files.
+    """
     folder = Path(path).resolve()
+    gold = folder / "gold.tsv"
+    if not (gold.is_file() and _SIMULATED.fullmatch(gold.read_bytes())):
+        for name in names:
+            if (folder / name).exists():
+                raise InputError(f"{path}: its {name} would be lost. Choose a new folder.")
     nearest = next(place for place in (folder, *folder.parents) if place.exists())
     if not nearest.is_dir():
         raise InputError(f"{path}: {nearest} is a file, not a folder. Choose another name.")

@@ -54,7 +54,8 @@ class Table:
     def text(self, column: int) -> Array:
         """A column as strings without surrounding spaces. Missing cells are empty."""
         cells = self.cells[column]
-        if pd.api.types.infer_dtype(cells.to_numpy(), skipna=False) == "string":
+        is_plain = cells.dtype != "category"
+        if is_plain and pd.api.types.infer_dtype(cells.to_numpy(), skipna=False) == "string":
             names = list(map(str.strip, cells.tolist()))
             if "".join(names).isascii():
                 return np.array(names, dtype=object)

@@ -55,8 +55,9 @@ class Simulation:
 
     def write(self, directory: str | os.PathLike[str]) -> list[Path]:
         """Writes each table as `<stem>.tsv`, and returns the paths."""
-        from regulyn.io import write_table
+        from regulyn.io import check_folder, write_table
 
+        check_folder(directory, [f"{stem}.tsv" for stem in self.tables])
         Path(directory).mkdir(parents=True, exist_ok=True)
         paths = [Path(directory, f"{stem}.tsv") for stem in self.tables]
         for path, table in zip(paths, self.tables.values(), strict=True):
