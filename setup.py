@@ -2,6 +2,7 @@
 
 REGULYN_BUILD_ISAS  comma-separated subset of the instruction sets, for quicker rebuilds
 REGULYN_WERROR      1 turns compiler warnings into errors
+REGULYN_SANITIZE    sanitizers to build with, as for -fsanitize; also turns on Eigen's assertions
 """
 
 import os
@@ -15,6 +16,7 @@ from pybind11.setup_helpers import ParallelCompile, Pybind11Extension, build_ext
 from setuptools import Extension, setup
 
 MSVC = sys.platform == "win32"
+SANITIZE = [f"-fsanitize={names}" for names in os.environ.get("REGULYN_SANITIZE", "").split()]
 AVX2 = ["-mavx2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw"]
 # GCC 12 sees uninitialised values inside its own AVX-512 intrinsics.
@@ -40,6 +42,8 @@ def compile_flags() -> list[str]:
     if MSVC:
         return ["/O2", f"/I{eigen}"]
     flags = ["-O3", "-fno-math-errno", "-fno-wrapv", "-pthread", "-isystem", str(eigen)]
+    if SANITIZE:
+        flags += [*SANITIZE, "-fno-sanitize-recover=all", "-O1", "-g1", "-UNDEBUG"]
     return [*flags, "-Wall", "-Wextra", *(["-Werror"] if strict else [])]
 
 
@@ -55,7 +59,7 @@ def kernels(isa: str, flags: list[str]) -> Extension:
         include_dirs=["csrc"],
         define_macros=[("REGULYN_MODULE", f"_{isa}"), ("EIGEN_DONT_PARALLELIZE", None)],
         extra_compile_args=[*compile_flags(), *flags],
-        extra_link_args=[] if MSVC else ["-pthread"],
+        extra_link_args=[] if MSVC else ["-pthread", *SANITIZE],
         cxx_std=17,
     )
 
