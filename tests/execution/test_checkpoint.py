@@ -75,6 +75,14 @@ def test_a_foreign_checkpoint_is_refused(tmp_path, change, message):
         run(tmp_path)
 
 
+def test_the_blocks_of_two_releases_are_never_mixed(tmp_path, monkeypatch):
+    expected, everything = run(tmp_path)
+    monkeypatch.setattr(regulyn, "__version__", "99.0")
+    with pytest.warns(UserWarning, match="computed again"):
+        assert run(tmp_path) == (expected, everything)
+    assert run(tmp_path) == (expected, [])
+
+
 def test_a_file_is_not_taken_for_a_folder(tmp_path):
     (tmp_path / "data").write_text("precious")
     with pytest.raises(InputError, match="checkpoint folder"):

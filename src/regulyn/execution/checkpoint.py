@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,8 @@ class StepStore:
 
     def _seal(self, block: range, arrays: Block) -> str:
         content = {name: np.asarray(array) for name, array in arrays.items()}
-        return fingerprint((self.inputs, _native.instruction_set(), block, content))
+        maker = regulyn.__version__, _native.instruction_set()
+        return fingerprint((self.inputs, *maker, block, content))
 
 
 def open_step(checkpoint: str | os.PathLike[str], number: int, name: str, inputs: Any) -> StepStore:
@@ -85,7 +87,7 @@ def _recorded_steps(folder: Path) -> list[tuple[str, str]]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = manifest["format"]
         if version == FORMAT:
-            instruction_set = manifest["instruction_set"]
+            release, instruction_set = manifest["regulyn"], manifest["instruction_set"]
             steps = [(step["name"], step["inputs"]) for step in manifest["steps"]]
     except (OSError, ValueError, KeyError, TypeError):
         return []
@@ -94,6 +96,13 @@ def _recorded_steps(folder: Path) -> list[tuple[str, str]]:
             f"{folder}: this checkpoint has format {version}, and this Regulyn reads format "
             f"{FORMAT}. Upgrade Regulyn, or name an empty folder."
         )
+    if release != regulyn.__version__:
+        warnings.warn(
+            f"{folder}: this checkpoint was made by Regulyn {release}, whose results may differ "
+            f"from those of {regulyn.__version__}, so its blocks are computed again.",
+            stacklevel=1,
+        )
+        return []
     if instruction_set != _native.instruction_set():
         raise InputError(
             f"{folder}: this checkpoint was made with the instruction set {instruction_set}, whose "
