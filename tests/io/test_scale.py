@@ -50,6 +50,14 @@ def test_depth_is_removed_and_fold_changes_are_kept(values, word):
     assert changes[0, abundant] == pytest.approx(6, abs=0.6)
 
 
+def test_a_shallow_sample_does_not_look_like_a_response():
+    rng = np.random.default_rng(1)
+    depths = np.array([0.05] + [1] * 19)[:, None]
+    values = read(rng.poisson(depths * rng.uniform(1, 20, 2000)))[1]
+    z = (values[0] - values[1:].mean(axis=0)) / values[1:].std(axis=0)
+    assert abs(z.mean()) < 0.2 and np.mean(np.abs(z) > 3) < 0.01
+
+
 def test_intensities_in_another_unit_give_the_same_values():
     np.testing.assert_allclose(read(2**LOG_LEVELS * 1000)[1], read(2**LOG_LEVELS)[1])
 

@@ -19,6 +19,8 @@ _LARGEST_COUNT = 1e5
 """A median above this, without skew, means rescaled decimals."""
 _FEWEST_GENES = 50
 """Among fewer, a few real responses would pass for a difference in brightness."""
+_PSEUDO_COUNT = 4.0
+"""Among 1, 2, 4 and 8, the best for ranking responses in simulated screens of uneven depth."""
 
 _NOTES = {
     "counts": "The values were taken as raw counts: they were normalised for sequencing depth and "
@@ -67,19 +69,38 @@ def put_on_scale(experiment: Experiment, scale: str) -> Experiment:
             raise InputError(
                 f"The sample {examples(empty)} has only zeros and cannot be normalised. Remove it."
             )
-        if scale == "counts" or values.shape[1] >= _FEWEST_GENES:
-            values /= _size_factors(values)[:, None]
-        if scale == "intensities":  # The faintest readings stand in for a count of 1.
-            some = _some_of(values)
-            values /= np.quantile(some[some > 0], 0.02)
-        values += 1
-        np.log2(values, out=values)
+        values = (_log_counts if scale == "counts" else _log_intensities)(values)
     return replace(
         experiment,
         values=values,
         scale="linear" if scale == "linear" else "log",
         notes=(*experiment.notes, _NOTES[scale]),
     )
+
+
+def _log_counts(counts: Floats) -> Floats:
+    """log2 of the gene's mean times the ratio of observed to expected counts, in place.
+
+    The pseudo-count enters both sides of the ratio. Added after dividing by the depth, it would
+    make every zero or single read of a shallow sample look like a response.
+    """
+    sizes, present = _size_factors(counts)[:, None], ~np.isnan(counts)
+    depths = np.broadcast_to(sizes, counts.shape).sum(axis=0, where=present)
+    means = counts.sum(axis=0, where=present) / np.where(depths > 0, depths, 1)
+    counts += _PSEUDO_COUNT
+    counts /= sizes * means + _PSEUDO_COUNT
+    counts *= means + _PSEUDO_COUNT
+    return np.log2(counts, out=counts)
+
+
+def _log_intensities(values: Floats) -> Floats:
+    """log2(1 + x) in place, where the faintest readings stand in for a count of 1."""
+    if values.shape[1] >= _FEWEST_GENES:
+        values /= _size_factors(values)[:, None]
+    some = _some_of(values)
+    values /= np.quantile(some[some > 0], 0.02)
+    values += 1
+    return np.log2(values, out=values)
 
 
 def _some_of(values: Floats) -> Floats:
