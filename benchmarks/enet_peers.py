@@ -1,8 +1,15 @@
-"""Elastic-net problems, and every solver set to the same objective."""
+"""Elastic-net problems, and every solver set to the same objective.
 
+As a script it times adelie on a saved case, since adelie needs an environment with NumPy 1.
+"""
+
+import json
+import sys
 import time
 import warnings
 from dataclasses import dataclass, replace
+from functools import partial
+from importlib.metadata import version
 
 import numpy as np
 
@@ -21,12 +28,12 @@ class Case:
     l1_ratio: float = 0.5
     alphas: np.ndarray | None = None
 
-    def with_grid(self):
-        """100 alphas, down to 0.01 of the largest if there are more features than samples."""
+    def with_grid(self, eps=None):
+        """100 alphas, by default down to 0.01 of the largest on wide data, or else to 0.001."""
         pulls = np.abs(self.x.T @ (self.weights * self.y)) / self.weights.sum()
         top = (pulls / self.factors).max() / self.l1_ratio
-        wide = self.x.shape[1] > self.x.shape[0]
-        return replace(self, alphas=np.geomspace(top, top * (1e-2 if wide else 1e-3), 100))
+        eps = eps or (1e-2 if self.x.shape[1] > self.x.shape[0] else 1e-3)
+        return replace(self, alphas=np.geomspace(top, top * eps, 100))
 
     def objective(self, coefs):
         loss = self.weights @ (self.y[:, None] - self.x @ coefs) ** 2 / (2 * self.weights.sum())
@@ -50,11 +57,6 @@ def correlated(n, p, n_targets=1, seed=0):
     )
     y = signal + 0.5 * signal.std(axis=0) * rng.normal(size=signal.shape)
     return x, y, rng.uniform(0.5, 1.5, n), rng.uniform(0.5, 1.5, (n_targets, p))
-
-
-def simulated_case(n, p, l1_ratio=0.5, plain=False):
-    x, y, weights, factors = correlated(n, p)
-    return centred_case(x, y[:, 0], *((None, None) if plain else (weights, factors[0])), l1_ratio)
 
 
 def regulyn_path(case, tol=1e-4):
@@ -123,13 +125,18 @@ def adelie_path(case, tol):
     return state.betas.toarray().T
 
 
+def timed(call):
+    """The CPU seconds and the result."""
+    start = time.process_time()
+    result = call()
+    return time.process_time() - start, result
+
+
 def cpu_seconds(call, budget=0.5):
     """The least of as many runs as fit in the budget."""
     times = []
     while sum(times) < budget and len(times) < 200:
-        start = time.process_time()
-        call()
-        times.append(time.process_time() - start)
+        times.append(timed(call)[0])
     return min(times)
 
 
@@ -137,12 +144,28 @@ def excess(case, coefs, best):
     return float((case.objective(coefs) / best - 1).max())
 
 
-def loosest_tolerance(solver, case, best):
-    """The largest power of ten at which the solver is accurate enough."""
-    first = 7 if solver in (glmstar_path, adelie_path) else 3
+def least_objective(case):
+    """Certified by duality gaps to 1e-12."""
+    return case.objective(regulyn_path(case, 1e-10))
+
+
+def at_loosest_tolerance(solver, case, best, budget=0.5):
+    """Times a peer at the largest power of ten at which it is accurate enough."""
+    first = 7 if solver in (glmstar_path, adelie_path) else 2
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        for tol in 10.0 ** -np.arange(first, 17):
-            if excess(case, solver(case, tol), best) <= ACCURACY:
-                return tol
+        for power in range(first, 17):
+            tol = 10.0**-power
+            seconds, coefs = timed(partial(solver, case, tol))
+            if (found := excess(case, coefs, best)) <= ACCURACY:
+                if seconds < 4 * budget:
+                    seconds = cpu_seconds(partial(solver, case, tol), budget)
+                return {"Seconds": seconds, "Tolerance": tol, "Excess": found}
     raise AssertionError(f"{solver.__name__} never reaches the accuracy")
+
+
+if __name__ == "__main__":
+    saved = dict(np.load(sys.argv[1]))
+    least, ratio = saved.pop("best"), float(saved.pop("l1_ratio"))
+    timing = at_loosest_tolerance(adelie_path, Case(**saved, l1_ratio=ratio), least)
+    print(json.dumps([f"adelie {version('adelie')}", timing]))
