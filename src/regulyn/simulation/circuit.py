@@ -84,7 +84,9 @@ def draw_circuit(parents: list[list[int]], settings: Settings, rng: np.random.Ge
     represses = rng.random(len(parents)) < settings.repression
     for gene, sources in enumerate(parents):
         if not sources:
-            levels[gene] = 1.0 if rng.random() < 0.85 else rng.uniform(0.05, 1)
+            levels[gene] = (
+                1.0 if rng.random() < settings.constitutive_share else rng.uniform(0.05, 1)
+            )
             continue
         drawn = rng.integers(min(len(sources), most), size=len(sources))
         modules = [np.compress(drawn == module, sources).tolist() for module in set(drawn.tolist())]

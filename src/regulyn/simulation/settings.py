@@ -24,7 +24,7 @@ class Settings:
     regulator_share: float = _within(0.3, 0, 1)
     """The share of genes that may have targets."""
     in_degree: float = _within(2.0, 0, 20)
-    """The mean number of regulators of a regulated gene; 0 gives a network without edges."""
+    """The mean number of regulators of a regulated gene; below 1, the share of such genes."""
     hub_spread: float = _within(1.1, 0, 3)
     """The s.d. of the regulators' log popularity."""
     module_size: int = _within(40, 1, MAX_GENES)
@@ -40,6 +40,8 @@ class Settings:
     """The share of modules that silence their gene."""
     sign_loyalty: float = _within(0.0, 0, 1)
     """The chance that a module acts as its first regulator usually does."""
+    constitutive_share: float = _within(0.85, 0, 1)
+    """The share of genes without regulators that are fully on; the rest have a random level."""
     cooperativity: float = _within(3.0, 1, 10)
     """The typical Hill coefficient."""
     threshold: float = _within(0.5, 0.01, 2)
@@ -54,12 +56,16 @@ class Settings:
     controls: int = _within(1, 0, 10_000)
     knockouts: float = _within(1.0, 0, 1)
     knockdowns: float = _within(1.0, 0, 1)
+    knockdown_level: float = _within(0.5, 0, 1)
+    """What a knockdown leaves of a gene's production."""
     overexpressions: float = _within(0.0, 0, 1)
     double_knockouts: int = _within(0, 0, 100_000)
     replicates: int = _within(1, 1, 100)
     multifactorial: int = _within(0, 0, 100_000)
     push: float = _within(0.25, 0, 2)
     """The s.d. of the hidden shift of every gene's production in a multifactorial sample."""
+    signals: int = _within(0, 0, 100)
+    """The number of signals that push several regulators at once, beside each gene's own shift."""
     hidden_activity: float = _within(0.0, 0, 3)
     """The s.d. of a hidden shift of each protein's log activity wherever there is a push."""
     series: int = _within(10, 0, 10_000)
@@ -67,6 +73,8 @@ class Settings:
     interval: float = _within(50.0, 0.01, 1000)
     random_starts: bool = False
     """Whether series relax from random states, rather than leave the wild type under a push."""
+    varied_conditions: bool = False
+    """Whether each series also starts from, and stays in, a multifactorial condition of its own."""
     pushed_share: float = _within(0.33, 0, 1)
     push_duration: float = _within(0.5, 0, 1)
     """The share of a series for which its push lasts."""
@@ -83,6 +91,12 @@ class Settings:
     shared_responses: int = _within(0, 0, 1000)
     """The number of expression programmes that many samples show, whatever was perturbed."""
     shared_strength: float = _within(0.1, 0, 2)
+    side_effects: float = _within(0.0, 0, 1)
+    """The share of genes that a typical strain moves by routes outside the network."""
+    batches: int = _within(1, 1, 1000)
+    """Strains, controls and other samples are dealt at random to this many unrecorded batches."""
+    batch_effect: float = _within(0.3, 0, 2)
+    """The s.d. of the log factor by which one of several batches changes a gene."""
     log_scale: bool = False
 
     def __post_init__(self) -> None:

@@ -17,8 +17,6 @@ def draw_regulators(settings: Settings, rng: np.random.Generator) -> list[list[i
     """Each gene's regulators."""
     n_regulators = regulator_count(settings)
     parents: list[list[int]] = [[] for _ in range(settings.genes)]
-    if settings.in_degree == 0:
-        return parents
     children: list[list[int]] = [[] for _ in range(n_regulators)]
     n_modules = max(1, round(settings.genes / settings.module_size))
     module = rng.integers(n_modules, size=settings.genes)
@@ -35,7 +33,7 @@ def draw_regulators(settings: Settings, rng: np.random.Generator) -> list[list[i
         return genes[rng.integers(len(genes))]
 
     for target in range(settings.genes):
-        if target < n_regulators and unregulated[target]:
+        if (target < n_regulators and unregulated[target]) or rng.random() > settings.in_degree:
             continue
         at_home = module[:n_regulators] == module[target]
         odds = popularity * np.where(at_home, max(_HOME_PREFERENCE * (n_modules - 1), 1), 1)
@@ -58,6 +56,6 @@ def draw_regulators(settings: Settings, rng: np.random.Generator) -> list[list[i
             link(pick(related) if related else drawn, target)
 
     for source in range(n_regulators):
-        if not children[source] and source + 1 < settings.genes:
+        if not children[source] and settings.in_degree >= 1 and source + 1 < settings.genes:
             link(source, int(rng.integers(source + 1, settings.genes)))
     return parents
