@@ -51,24 +51,27 @@ inline void fill_curves(const Study& study, const Target& target, Index n_candid
     const Index n = study.size(), m = n_candidates;
     const Index n_curves = static_cast<Index>(thresholds.size()) * m;
     design.resize(n_curves + kExtraRows, n);
+    Matrix activity(m, n);
     for (Index j = 0; j < m; ++j)
-        design.row(j) = Eigen::RowVectorXf::Map(study.activity + target.candidates[j] * n, n);
-    Vector cubed(m), origin;
-    for (Index i = 0; i < n; ++i) {
-        auto sample = design.col(i).array();
-        cubed = sample.head(m).cube();
-        for (Index s = static_cast<Index>(thresholds.size()) - 1; s >= 0; --s) {
+        activity.row(j) = Eigen::RowVectorXf::Map(study.activity + target.candidates[j] * n, n);
+    // The intercept absorbs any shift, and starting from 0 spares float32 a cancellation.
+    Vector origin = Vector::Zero(n_curves);
+    const auto fill = [&](Index i) {
+        const float* level = &activity(0, i);
+        for (Index s = 0; s * m < n_curves; ++s) {
             const float half = thresholds[s] * thresholds[s] * thresholds[s];
-            if (half > 0)
-                sample.segment(s * m, m) = (1 + half) * cubed / (half + cubed);
-            else if (s > 0)
-                sample.segment(s * m, m) = sample.head(m);
+            const float* shift = &origin[s * m];
+            float* __restrict curve = &design(s * m, i);
+            for (Index j = 0; j < m; ++j) {
+                const float cubed = level[j] * level[j] * level[j];
+                curve[j] = (half > 0 ? (1 + half) * cubed / (half + cubed) : level[j]) - shift[j];
+            }
         }
-        // The intercept absorbs any shift, and this one spares float32 a cancellation.
-        if (i == 0) origin = sample.head(n_curves);
-        sample.head(n_curves) -= origin;
-        sample.tail<kExtraRows>() << 1, study.pushed[i], 0;
-    }
+        design.col(i).tail<kExtraRows>().setZero();
+    };
+    fill(0);
+    origin = design.col(0).head(n_curves);
+    for (Index i = 0; i < n; ++i) fill(i);
 }
 
 // Sums of products of the whitened design's rows.
@@ -97,7 +100,7 @@ inline Matrix gram_of(const Eigen::Ref<const Matrix>& samples) {
 inline Moments steady_moments(const Study& study, const Target& target, Kind kind, Matrix& design) {
     Moments moments;
     for (Index i = study.first[kind]; i < study.first[kind + 1]; ++i) {
-        design(design.rows() - kLevelRow, i) = target.level[i];
+        design.col(i).tail<kExtraRows>() << 1, 0, target.level[i];
         design.col(i) *= std::sqrt(target.precision[i]);
         moments.count += target.precision[i] > 0;
     }
@@ -116,43 +119,45 @@ class SeriesMoments {
         // A copy, since Eigen orders the terms of a mapped sum by the alignment of their memory.
         const Vector precisions = Vector::Map(target.precision + first, n);
         const float noise = ((precisions > 0).count() + 1e-9f) / (precisions.sum() + 1e-9f);
+        const Index n_curves = rows - kExtraRows;
         errors.resize(rows, n);
         pushes_ = Matrix::Zero(rows, (intervals == 0).count());
-        Vector predicted(rows), variances = Vector::Ones(n);
-        float variance = 0, interval = 0, kept = 0, late = 0;
+        Vector predicted = Vector::Zero(n_curves), variances = Vector::Ones(n);
+        // The filter is linear, so the prediction splits into each row's part. The level's part is
+        // what the target's own past contributes.
+        float constant = 0, push = 0, level = 0, variance = 0;
+        Step step;
         for (Index t = 0, series = -1; t < n; ++t) {
             const Index i = first + t;
-            if (intervals[t] == 0) {
-                ++series;
-                predicted = design.col(i);
-                variance = dynamics.start * noise;
-            } else {
-                if (intervals[t] != interval) {
-                    interval = intervals[t];
-                    const float elapsed = std::max(dynamics.decay * interval, 1e-9f);
-                    kept = std::exp(-std::min(elapsed, 15.0f));
-                    late = 1 + std::expm1(-elapsed) / elapsed;
-                }
-                // A push is constant over an interval, not linear.
-                const float push = kept * predicted[rows - kPushRow] + (1 - kept) * study.pushed[i];
-                predicted = kept * predicted + (1 - kept - late) * design.col(i - 1).array() +
-                            late * design.col(i).array();
-                predicted[rows - kPushRow] = push + 1e-12f;  // which never becomes subnormal
-                variance = kept * kept * variance + (1 - kept * kept) * dynamics.drift * noise;
-            }
-            // The level's row is filtered negated, so that one update serves all rows.
+            const bool starts = intervals[t] == 0;
+            if (t == 0 || intervals[t] != intervals[t - 1])
+                step = Step(dynamics.decay, intervals[t]);
+            series += starts;
+            constant = step.kept * constant + (1 - step.kept);
+            push =
+                step.kept * push + (1 - step.kept) * study.pushed[i] + 1e-12f;  // never subnormal
+            level *= step.kept;
+            variance =
+                step.kept * step.kept * variance +
+                (1 - step.kept * step.kept) * (starts ? dynamics.start : dynamics.drift) * noise;
+
             const float weight = precisions[t] / (1 + precisions[t] * variance);
             const float gain = variance * weight, scale = std::sqrt(weight);
-            const float surprise = predicted[rows - kLevelRow] + target.level[i];
-            errors.col(t) = scale * predicted;
-            errors(rows - kLevelRow, t) = scale * surprise;
-            pushes_.col(series) += (scale * predicted[rows - kPushRow]) * errors.col(t);
-            predicted *= 1 - gain;
-            predicted[rows - kLevelRow] -= gain * target.level[i];
+            const float surprise = target.level[i] - level, along_push = weight * push;
+            advance(n_curves, step, &design(0, starts ? i : i - 1), &design(0, i), scale,
+                    along_push, 1 - gain, predicted.data(), &errors(0, t), &pushes_(0, series));
+            const float extras[kExtraRows] = {constant, push, surprise};
+            for (Index k = 0; k < kExtraRows; ++k) {
+                errors(n_curves + k, t) = scale * extras[k];
+                pushes_(n_curves + k, series) += along_push * extras[k];
+            }
+            constant *= 1 - gain;
+            push *= 1 - gain;
+            level += gain * surprise;
             variance *= 1 - gain;
             if (weight > 0) variances[t] = 1 / weight;
         }
-        for (auto push : pushes_.colwise()) push /= std::sqrt(push[rows - kPushRow] + 1e-6f);
+        for (auto column : pushes_.colwise()) column /= std::sqrt(column[rows - kPushRow] + 1e-6f);
         plain_ = {gram_of(errors), static_cast<float>((precisions > 0).count()),
                   variances.log().sum()};
     }
@@ -169,6 +174,34 @@ class SeriesMoments {
     }
 
   private:
+    // x after an interval, as shares of x before it and of the production at its two ends.
+    // A series starts, at interval 0, from its steady state.
+    struct Step {
+        float kept = 0, early = 0, late = 1;
+
+        Step() = default;
+        Step(float decay, float interval) {
+            if (interval == 0) return;
+            const float elapsed = std::max(decay * interval, 1e-9f);
+            kept = std::exp(-std::min(elapsed, 15.0f));
+            late = 1 + std::expm1(-elapsed) / elapsed;
+            early = 1 - kept - late;
+        }
+    };
+
+    // One fused pass over the curves; Eigen would spend longer aligning these short columns.
+    static void advance(Index n_curves, const Step step, const float* before, const float* now,
+                        float scale, float along_push, float remaining, float* __restrict predicted,
+                        float* __restrict errors, float* __restrict pushes) {
+        for (Index c = 0; c < n_curves; ++c) {
+            const float value =
+                step.kept * predicted[c] + step.early * before[c] + step.late * now[c];
+            errors[c] = scale * value;
+            pushes[c] += along_push * value;
+            predicted[c] = remaining * value;
+        }
+    }
+
     Moments plain_;
     Matrix pushes_;
 };

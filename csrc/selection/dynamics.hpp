@@ -32,7 +32,7 @@ class DynamicsFit {
     float log_likelihood() const { return best_; }
 
   private:
-    static constexpr Index kLeaders = 6;
+    static constexpr Index kLeaders = 8;
 
     struct Ridge {
         Eigen::VectorXf residual;  // weights of the design's rows that give the residual

@@ -10,7 +10,7 @@ import pandas as pd
 
 from regulyn.data import Experiment
 from regulyn.errors import InputError
-from regulyn.execution import Progress, Runner, require_memory
+from regulyn.execution import Progress, Runner, require_memory, single_threaded_blas
 from regulyn.network.baselines import remove_baselines
 from regulyn.network.ranking import rank_edges
 from regulyn.network.result import Network, check_selection
@@ -70,8 +70,9 @@ def infer(
     runner = Runner(n_jobs, progress, checkpoint, scheduler)
     notes: list[str] = []
     data = remove_baselines(data, notes)
-    blocks = score_pairs(data, runner, check_seed(random_state), notes, **options)
-    edges = rank_edges(blocks, data, kept)
+    with single_threaded_blas():
+        blocks = score_pairs(data, runner, check_seed(random_state), notes, **options)
+        edges = rank_edges(blocks, data, kept)
     if method == "joint":
         edges.insert(4, "q_value", _q_values(edges["weight"]))
     network = Network(edges, method, data).select(fdr)

@@ -24,6 +24,7 @@ def rank_edges(blocks: Iterable[Block], experiment: Experiment, top: int) -> pd.
 
     A block holds `source` and `target` (indices in `experiment.names`), `weight`, `sign` and any
     columns of evidence. Ties break by the optional `tiebreak` (largest first), then by name.
+    Pairs that no block holds come last, with weight 0.
     """
     names = np.array(experiment.names, dtype=object)
     alphabetical = np.argsort(np.argsort(names))
@@ -34,10 +35,32 @@ def rank_edges(blocks: Iterable[Block], experiment: Experiment, top: int) -> pd.
         if sum(len(part["weight"]) for part in held) > 2 * top:
             held = [_best(held, alphabetical, top)]
             floor = held[0]["weight"][-1]
-    best = _best(held, alphabetical, top)
+    best = _best(held or [_unscored(np.zeros(0, int), np.zeros(0, int))], alphabetical, top)
     best.pop("tiebreak", None)
+    if len(best["weight"]) < top:
+        best = _padded(best, experiment, alphabetical, top)
     ends = {end: names[best.pop(end)] for end in ("source", "target")}
     return pd.DataFrame(ends | {"weight": best.pop("weight"), "sign": best.pop("sign")} | best)
+
+
+def _unscored(source: Ints, target: Ints) -> Block:
+    weight, sign = np.zeros(len(source)), np.ones(len(source), np.int8)
+    return {"source": source, "target": target, "weight": weight, "sign": sign}
+
+
+def _padded(best: Block, experiment: Experiment, alphabetical: Ints, top: int) -> Block:
+    """Fills the list up with the first of the other pairs by name."""
+    n_genes, candidates = len(experiment.genes), experiment.candidates
+    sources = candidates[alphabetical[candidates].argsort()][: top // max(n_genes - 1, 1) + 1]
+    keys = (sources[:, None] * n_genes + np.arange(n_genes)).ravel()
+    keys = keys[~np.isin(keys, best["source"].astype(int) * n_genes + best["target"])]
+    source, target = np.divmod(keys, n_genes)
+    wanted = np.flatnonzero(source != target)[: top - len(best["weight"])]
+    rest, blank = (
+        _unscored(source[wanted], target[wanted]),
+        np.full(len(wanted), np.nan, np.float32),
+    )
+    return {name: np.concatenate([column, rest.get(name, blank)]) for name, column in best.items()}
 
 
 def _take(block: Block, rows: Array) -> Block:

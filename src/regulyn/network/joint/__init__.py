@@ -3,7 +3,7 @@
 samples, noise, shared, study   what all targets have in common
 responses, marginal             evidence on every pair, from which each target gets a shortlist
 timing, regression, graph       evidence on the shortlisted pairs
-merge, prior                    from evidence to probabilities
+merge, prior, regulons          from evidence to probabilities
 stages, table                   the steps, as functions of a block of targets
 """
 
@@ -20,7 +20,7 @@ from regulyn.network.joint.prior import index_prior, weigh_prior
 from regulyn.network.joint.samples import pool_samples
 from regulyn.network.joint.shortlist import Shortlist
 from regulyn.network.joint.study import prepare
-from regulyn.network.joint.table import Findings, idle_pairs
+from regulyn.network.joint.table import Findings
 
 _TARGETS_PER_BLOCK = 64
 
@@ -33,11 +33,9 @@ def score_pairs(
     samples = pool_samples(experiment)
     if not len(samples.values) or not np.isin(samples.names, experiment.candidates).any():
         notes.append("No regulator or no target varies between the samples, so all weights are 0.")
-        return idle_pairs(experiment, samples.names, None)
-    findings = investigate(
-        experiment, summarise(prepare(samples, experiment.candidates)), runner, random_state, notes
-    )
-    return findings.blocks(experiment)
+        return []
+    marginals = summarise(prepare(experiment, samples))
+    return investigate(experiment, marginals, runner, random_state, notes).blocks()
 
 
 def investigate(
@@ -49,32 +47,33 @@ def investigate(
     blocks = split(study.n_targets, _TARGETS_PER_BLOCK)
     shared = stages.Screen(marginals, prior, first_merge, stages.PLANS[0].width)
     parts = list(runner.map("Screening pairs", stages.screen, shared, blocks))
+    screened = {
+        block: (part.pop("screened"), part.pop("represses"))
+        for block, part in zip(blocks, parts, strict=True)
+    }
     shortlist = Shortlist.join(parts)
-    screened = [(part["screened"], part["represses"]) for part in parts]
     marginals, delay = stages.time_series(marginals, shortlist)
     del parts, shared, study
 
     shortlists = []
-    n_sources = len(marginals.study.sources)
+    weight = weigh_prior(prior, {block: log_odds for block, (log_odds, _) in screened.items()})
     for step, (plan, merge) in enumerate(zip(stages.PLANS, merges, strict=True)):
-        current = stages.Pass.begin(
-            marginals, shortlist, weigh_prior(shortlist, n_sources), plan, seed + step
-        )
+        current = stages.Pass.begin(marginals, shortlist, weight, plan, seed + step)
         shortlist = Shortlist.join(runner.map(plan.name, stages.refine, (current, merge), blocks))
         shortlists.append(shortlist.outcome())
 
-    findings = Findings(
-        marginals, prior, weigh_prior(shortlist, n_sources), blocks, screened, shortlists
-    )
+    findings = Findings(marginals, prior, weight, screened, shortlists)
     notes += _describe(experiment, findings, delay)
     return findings
 
 
 def _check_memory(experiment: Experiment) -> None:
     n_genes, n_sources = len(experiment.genes), len(experiment.candidates)
+    if (experiment.samples["perturbation"] != "").all() and not experiment.series:
+        n_sources = min(n_sources, 6 * len(experiment.samples) + 100)
     require_memory(
         40 * experiment.values.size + (6 * n_sources + 60_000) * n_genes + 40_000 * n_sources,
-        f"Inferring {n_genes:,} genes from {n_sources:,} regulators and "
+        f"Inferring {n_genes:,} genes from {len(experiment.candidates):,} regulators and "
         f"{len(experiment.values):,} samples",
         "Give a shorter list of regulators, or leave out genes or samples.",
     )
@@ -84,6 +83,11 @@ def _describe(experiment: Experiment, findings: Findings, delay: float) -> list[
     study, notes = findings.marginals.study, []
     if idle := len(experiment.genes) - study.n_targets:
         notes.append(f"{idle:,} of the genes never vary; their edges have weight 0.")
+    if silent := study.n_candidates - len(study.sources):
+        notes.append(
+            f"{silent:,} candidate regulators were not perturbed and are not among the strongest "
+            "responders, so the data say nothing about their targets; their edges have weight 0."
+        )
     if shared := len(study.shared[1]):
         notes.append(f"Responses that many perturbations share were set aside ({shared} patterns).")
     if study.samples.interval.any():

@@ -1,13 +1,14 @@
 """What the network found so far says about each of its possible edges."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from regulyn.data import Floats, Ints
 from regulyn.network.joint.marginal import Marginals
-from regulyn.network.joint.merge import Named, probability, squash
+from regulyn.network.joint.merge import Named, dilution, probability, squash
 from regulyn.network.joint.shortlist import Shortlist
 
 _LIKELY = 0.03
@@ -19,6 +20,7 @@ _FLOOR = -12.0
 class Graph:
     """Edge probabilities among all genes of the study."""
 
+    sources: Ints
     source: Ints  # (targets, candidates): the shortlist's candidates as genes
     log_odds: Floats
     sign: Floats
@@ -27,12 +29,14 @@ class Graph:
     genes: Named  # features of each gene
 
     def pair_features(self, marginals: Marginals, shortlist: Shortlist, rows: slice) -> Named:
-        source, log_odds, sign = self.source[rows], self.log_odds[rows], self.sign[rows]
-        chance, reverse = probability(log_odds), self.reverse[rows]
+        source, sign, reverse = self.source[rows], self.sign[rows], self.reverse[rows]
+        # The prior shapes the network around a pair. Its word on the pair itself is added last.
+        chance = probability(self.log_odds[rows])
+        log_odds = shortlist.log_odds[rows].clip(_FLOOR, -_FLOOR)
         out_degree = np.expm1(self.genes["targets"])[source]
         features = {
-            "log odds": log_odds,
-            "probability": chance,
+            "log odds": log_odds - dilution(marginals.rivals[shortlist.candidates[rows]]),
+            "probability": probability(log_odds),
             "behind the best": log_odds.max(axis=1, keepdims=True) - log_odds,
             "other targets": np.log(np.maximum(out_degree - chance, 0) + 0.03),
             "other regulators": np.log(
@@ -44,55 +48,63 @@ class Graph:
             "reverse listed": reverse >= 0,
             "reverse log odds": np.where(reverse >= 0, self.log_odds.take(reverse), _FLOOR),
         }
-        for index, evidence in enumerate(shortlist.regression[:4]):
-            features[f"reverse regression {index}"] = np.where(
-                reverse >= 0, evidence.take(reverse), 0
-            )
-        return features | self._motifs(marginals, rows)
+        for name, evidence in shortlist.evidence.items():
+            features[f"reverse {name}"] = np.where(reverse >= 0, evidence.take(reverse), 0)
+        return features | self._motifs(marginals, shortlist.candidates[rows], rows)
 
-    def _motifs(self, marginals: Marginals, rows: slice) -> Named:
+    @cached_property
+    def _paths(self) -> "_Paths":
         n_genes = len(self.likely[2]) - 1
-        signed = csr_array(self.likely, shape=(n_genes, n_genes))
-        signed_out = signed.T.tocsr()
-        into, out_of = abs(signed), abs(signed_out)
-        source, sign = self.source[rows], self.sign[rows]
-        chance = probability(self.log_odds[rows])
+        return _Paths(csr_array(self.likely, shape=(n_genes, n_genes)), self.sources)
+
+    def _motifs(self, marginals: Marginals, candidates: Ints, rows: slice) -> Named:
+        paths, source, sign = self._paths, self.source[rows], self.sign[rows]
+        signed = paths.signed[rows]
+        into, chance = abs(signed), probability(self.log_odds[rows])
         chance = np.where(chance > _LIKELY, chance, 0)
 
         def at_pairs(product: csr_array) -> Floats:
-            return np.take_along_axis(product.toarray(), source, axis=1)
+            return np.take_along_axis(product.toarray(), candidates, axis=1)
 
         # Two targets are alike if they share a regulator, the more so if it has few targets.
-        exclusive = 1 / (out_of.sum(axis=1) + 1)
-        shares = csr_array(into[rows].multiply(exclusive))
-        alike = shares @ out_of
-        own = np.asarray(shares.multiply(into[rows]).sum(axis=1))[:, None]
-        by_source = chance * exclusive[source] * np.asarray(out_of.power(2).sum(axis=1))[source]
-        co_regulation = (
-            at_pairs(alike @ into) - by_source - chance * (own - chance**2 * exclusive[source])
-        )
-
-        columns = marginals.responses.column[source]
-        z = np.take_along_axis(marginals.responses.main[rows], columns, axis=1)
+        # The terms in which the pair vouches for itself are taken off.
+        shares = csr_array(into.multiply(paths.exclusive))
+        own = np.asarray(shares.multiply(into).sum(axis=1))[:, None]
+        itself = own + paths.exclusive[source] * (paths.squared[source] - chance**2)
         features = {
-            "through another gene": at_pairs(into[rows] @ into),
-            "through another gene, signed": sign * at_pairs(signed[rows] @ signed),
-            "common regulator": at_pairs(into[rows] @ out_of),
-            "common regulator, signed": sign * at_pairs(signed[rows] @ signed_out),
-            "common target": at_pairs(out_of[rows] @ into),
-            "co-regulation": 3 * np.maximum(co_regulation, 0),
+            "through another gene": at_pairs(into @ paths.from_sources[0]),
+            "through another gene, signed": sign * at_pairs(signed @ paths.from_sources[1]),
+            "common regulator": at_pairs(into @ paths.to_sources[0]),
+            "common regulator, signed": sign * at_pairs(signed @ paths.to_sources[1]),
+            "common target": at_pairs(paths.partners[rows]),
+            "co-regulation": 3 * np.maximum(at_pairs(shares @ paths.partners) - chance * itself, 0),
         }
-        for name, edges in (
-            ("regulators respond", signed[rows]),
-            ("targets respond", signed_out[rows]),
-        ):
+
+        responses = marginals.responses
+        columns = responses.column[source]
+        z = np.take_along_axis(responses.main[rows], columns, axis=1)
+        for name, edges in (("regulators respond", signed), ("targets respond", paths.out[rows])):
             edges = edges[:, : marginals.study.n_targets]
-            involved = np.unique(edges.indices)
-            moved = marginals.responses.main[involved].clip(-8, 8)
+            owner = np.repeat(np.arange(len(source)), np.diff(edges.indptr))
+            moved = responses.main[edges.indices[:, None], columns[owner]].clip(-8, 8)
             moved *= np.minimum(np.square(moved) / 9, 1)
-            passed = np.take_along_axis(edges[:, involved] @ moved, columns, axis=1)
+            summing = (edges.data, np.arange(len(owner)), edges.indptr)
+            passed = csr_array(summing, shape=(len(source), len(owner))) @ moved
             features[name] = passed * np.sign(z) / 2
         return {name: squash(2 * values) for name, values in features.items()}
+
+
+class _Paths:
+    """The likely edges. Their products end at sources, so none grows to genes squared."""
+
+    def __init__(self, signed: csr_array, sources: Ints) -> None:
+        self.signed, self.out = signed, signed.T.tocsr()
+        self.from_sources, self.to_sources = (
+            (abs(edges), edges) for edges in (signed[:, sources], self.out[:, sources])
+        )
+        out = abs(self.out)
+        self.partners = out @ self.from_sources[0]
+        self.exclusive, self.squared = 1 / (out.sum(axis=1) + 1), out.power(2).sum(axis=1)
 
 
 def build_graph(marginals: Marginals, shortlist: Shortlist, prior_weight: float) -> Graph:
@@ -128,10 +140,11 @@ def build_graph(marginals: Marginals, shortlist: Shortlist, prior_weight: float)
         "edges per target": np.full(n_genes, np.log(chance.sum() / n_targets + 0.001)),
         "sure edges per target": np.full(n_genes, np.log((chance**3).sum() / n_targets + 0.001)),
     }
-    for index, evidence in enumerate(shortlist.regression[:4]):
-        genes[f"regression {index} as source"] = np.log1p(by_source(np.maximum(evidence, 0) ** 2))
-        genes[f"regression {index} as target"] = by_target(evidence.max(axis=1))
+    for name, evidence in shortlist.evidence.items():
+        genes[f"{name} as source"] = np.log1p(by_source(np.maximum(evidence, 0) ** 2))
+        genes[f"{name} as target"] = by_target(evidence.max(axis=1))
     return Graph(
+        study.sources,
         source,
         log_odds,
         sign,

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulyn.data import Floats
+from regulyn.network.joint.context import OUTLIER, confounding, count_rivals, describe_experiment
 from regulyn.network.joint.merge import Features, Named, squash, stack
 from regulyn.network.joint.responses import Responses, measure_responses
-from regulyn.network.joint.robust import filled, row_rms, row_spread
+from regulyn.network.joint.robust import centred, filled, row_rms, row_spread, unit_rows
 from regulyn.network.joint.samples import KNOCKOUT, OVEREXPRESSION
 from regulyn.network.joint.study import Study
 from regulyn.network.joint.timing import Dynamics, own_dynamics
 
 _CURVES = (0.0, 0.25)
-_OUTLIER = 3.5
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,21 @@ class Marginals:
     dynamics: Dynamics
     surprise: Floats  # (genes, series points): what a gene's own past does not predict; unit rows
     drive: Floats  # (curves, genes, series points): what a regulator would add to that; unit rows
+    profile: Floats  # (genes, unlabelled and series samples): centred changes; unit rows
+    profile_rms: Floats  # of each gene's correlation with the others
     activity_norm: Floats  # (2, genes): of the centred labelled and unlabelled activity
     column_scale: Floats  # (4, columns of responses): see _column_scales
     source: Floats
     target: Floats
+    confounding: float
+    rivals: Floats
 
     def features(self, block: range) -> Features:
         rows, sources = slice(block.start, block.stop), self.study.sources
         pair = self._response_features(rows)
         pair |= self._correlation_features(rows, np.sign(pair["z"]))
-        return Features(stack(pair, 0), self.source, self.target[rows], np.arange(len(sources)))
+        places = np.arange(len(sources))
+        return Features(pair, self.source, self.target[rows], self.confounding, self.rivals, places)
 
     def _response_features(self, rows: slice) -> Named:
         study, responses = self.study, self.responses
@@ -66,6 +71,7 @@ class Marginals:
             "z against the source's": squash(size / rms),
             "z against the source's largest": size / largest,
             "change against both": squash(size * np.sqrt(sd / target_rms / change_rms)),
+            "change against the source's": squash(np.abs(change) / change_rms),
             "second z": squash(second * sign),
             "second z size": squash(np.abs(second)),
             "reverse z": squash(np.abs(reverse)),
@@ -78,7 +84,7 @@ class Marginals:
         for name, kind, norm in zip(
             ("labelled", "unlabelled"), kinds, self.activity_norm, strict=True
         ):
-            change = _unit_rows(_centred(filled(study.change[rows, kind])))
+            change = unit_rows(centred(filled(study.change[rows, kind])))
             correlation = (change @ study.activity[:, kind].T).take(sources, axis=1) / norm[sources]
             scores[name] = correlation * np.float32(change.shape[1] ** 0.5)
         root = np.float32(self.surprise.shape[1] ** 0.5)
@@ -93,45 +99,51 @@ class Marginals:
             features[f"{name} with z"] = np.copysign(features[name], score) * sign
             if name in ("unlabelled", "series"):
                 features[f"{name} against the target's"] = size / (row_rms(score)[:, None] + 0.1)
+        together = (self.profile[rows] @ self.profile.T).take(sources, axis=1)
+        itself = np.arange(rows.start, rows.stop)[:, None] == sources
+        size = np.where(itself, 0, np.abs(together))
+        features |= {
+            "co-expression": 3 * size,
+            "co-expression, signed": 3 * np.copysign(size, together),
+            "co-expression against the target's": size / (row_rms(size)[:, None] + 0.02),
+            "co-expression against the source's": size / (self.profile_rms[sources] + 0.02),
+            "co-expression behind the best": 3 * (size.max(axis=1, keepdims=True) - size),
+        }
         features["trend"] = squash(np.sum(list(scores.values()), axis=0))
         return features
-
-
-TREND = -1
-"""The pair feature whose sign is the best first guess at an edge's sign."""
 
 
 def summarise(study: Study) -> Marginals:
     responses, dynamics = measure_responses(study), own_dynamics(study)
     kinds = study.samples.labelled, study.samples.unlabelled
-    norms = [np.linalg.norm(_centred(study.activity[:, kind]), axis=1) + 1e-3 for kind in kinds]
+    norms = [np.linalg.norm(centred(study.activity[:, kind]), axis=1) + 1e-3 for kind in kinds]
     column_scale = _column_scales(study, responses)
-    genes = _gene_features(study, responses, column_scale)
-    target = stack(
-        {name: values[: study.n_targets] for name, values in genes.items()}
-        | _context(study, responses, dynamics),
-        1,
+    profile = np.zeros_like(study.activity[:, study.samples.first[1] :])
+    profile[: study.n_targets] = unit_rows(
+        centred(filled(study.change[:, study.samples.first[1] :]))
     )
+    some = profile[: study.n_targets : -(-study.n_targets // 256)]
+    correlations = profile @ some.T
+    profile_rms = row_rms(np.where(correlations > 0.9999, 0, correlations))
+    genes = _gene_features(study, responses, column_scale) | {"co-expression": 3 * profile_rms}
+    surprise, drive = _series_errors(study, dynamics)
+    context = describe_experiment(study, responses, dynamics, column_scale[0], surprise)
+    target = stack({name: values[: study.n_targets] for name, values in genes.items()} | context, 1)
     return Marginals(
         study,
         responses,
         dynamics,
-        *_series_errors(study, dynamics),
+        surprise,
+        drive,
+        profile,
+        profile_rms,
         np.array(norms),
         column_scale,
         stack(genes, 1)[study.sources],
         target,
+        confounding(context),
+        count_rivals(study, responses),
     )
-
-
-def _centred(values: Floats) -> Floats:
-    centred: Floats = values - values.sum(axis=-1, keepdims=True) / max(values.shape[-1], 1)
-    return centred
-
-
-def _unit_rows(values: Floats) -> Floats:
-    unit: Floats = values / (np.linalg.norm(values, axis=-1, keepdims=True) + 1e-12)
-    return unit
 
 
 def _series_errors(study: Study, dynamics: Dynamics) -> tuple[Floats, Floats]:
@@ -150,13 +162,13 @@ def _series_errors(study: Study, dynamics: Dynamics) -> tuple[Floats, Floats]:
     problem = study.problem(slice(fullest, fullest + 1), everyone, np.zeros(everyone.shape))
     curves = problem.prediction_errors(dynamics, _CURVES, None)[0].T
     drive = _without(curves[:-3], curves[-3]).reshape(len(_CURVES), n_genes, n_points)
-    return _unit_rows(surprise), np.ascontiguousarray(
+    return unit_rows(surprise), np.ascontiguousarray(
         drive / (np.linalg.norm(drive, axis=-1, keepdims=True) + 0.01)
     )
 
 
 def _without(rows: Floats, constant: Floats) -> Floats:
-    unit = _unit_rows(constant)
+    unit = unit_rows(constant)
     rest: Floats = rows - (rows * unit).sum(axis=-1, keepdims=True) * unit
     return rest
 
@@ -170,7 +182,7 @@ def _column_scales(study: Study, responses: Responses) -> Floats:
 
 def _gene_features(study: Study, responses: Responses, column_scale: Floats) -> Named:
     samples, noise, z = study.samples, study.noise, responses.main
-    outlier = np.abs(z) > _OUTLIER
+    outlier = np.abs(z) > OUTLIER
     n_outliers = outlier.sum(axis=0)
     as_perturbed = {
         "knocked out": responses.kinds[0] == KNOCKOUT,
@@ -204,44 +216,9 @@ def _gene_features(study: Study, responses: Responses, column_scale: Floats) -> 
         change = filled(study.change[:, kind])
         as_measured[f"{name} variation"] = squash(row_rms(change) / noise.sd)
         as_measured[f"{name} skew"] = squash(
-            (_unit_rows(_centred(change)) ** 3).sum(axis=1) * change.shape[1] ** 0.5
+            np.einsum("ij,ij,ij->i", *[unit_rows(centred(change))] * 3) * change.shape[1] ** 0.5
         )
     padding = (0, len(samples.names) - len(z))
     return {name: values[responses.column] for name, values in as_perturbed.items()} | {
         name: np.pad(values, padding) for name, values in as_measured.items()
     }
-
-
-def _context(study: Study, responses: Responses, dynamics: Dynamics) -> Named:
-    """What kind of experiment this is, and whether its outliers look like a network's."""
-    samples, size = study.samples, np.abs(responses.main[:, :-1])
-    outlier = size > _OUTLIER
-    caused = outlier.sum(axis=0)
-    n_outliers, n_perturbed = caused.sum(), max(len(caused), 1)
-    # Regulators cause outliers in bunches; heavy-tailed noise scatters them as a Poisson process.
-    bunching = (np.square(caused - n_outliers / n_perturbed).sum() + 1) / (n_outliers + 1)
-    agreement = (
-        np.sign(responses.main[:, :-1][outlier]) * responses.second[:, :-1][outlier].clip(-3, 3)
-    ).sum()
-    counts = np.diff(samples.first)
-    context = {
-        "linear": samples.linear,
-        "targets": np.log(study.n_targets),
-        "sources": np.log(len(study.sources)),
-        "share perturbed": (responses.column[study.sources] < len(caused)).mean(),
-        "labelled samples": np.log1p(counts[0]),
-        "unlabelled samples": np.log1p(counts[1]),
-        "series points": np.log1p(counts[2]),
-        "noise observations": np.log1p(study.noise.observations),
-        "shared responses": np.sqrt(len(responses.shared[1])),
-        "decay": np.log(dynamics[0]),
-        "drift": np.log(dynamics[1]),
-        "start": np.log(dynamics[2]),
-        "outliers per target": np.log1p(n_outliers / study.n_targets),
-        "outlier share": np.sqrt(n_outliers / max(size.size, 1)),
-        "far outliers": (size > 2 * _OUTLIER).sum() / (n_outliers + 2),
-        "outliers' bunching": np.log(bunching),
-        "second z agreement": agreement / (n_outliers + 5),
-        "perturbations' effect": squash(responses.own.clip(-10, 10).sum() / n_perturbed),
-    }
-    return {name: np.asarray(value) for name, value in context.items()}

@@ -10,6 +10,8 @@ from regulyn.network.joint.samples import Samples
 
 _ENOUGH_EXPERIMENTS = 8
 """From this many perturbations on, most leave a gene alone, and their spread is its noise."""
+_PLENTY = 50
+"""With fewer, a gene may respond to most of them, and the series help to tell its noise."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ def estimate_noise(samples: Samples, values: Floats) -> Noise:
         reference = filled(row_quantile(anchors, 0.5), overall)
         deviations = _few_experiments(samples, values, reference)
 
+    if _ENOUGH_EXPERIMENTS <= n_experiments < _PLENTY:
+        deviations = np.hstack([deviations, bends(samples, values)[:, : _PLENTY - n_experiments]])
+
     observations = np.isfinite(deviations).sum(axis=1)
     spread = row_spread(deviations)
     if n_experiments >= _ENOUGH_EXPERIMENTS:
@@ -64,16 +69,26 @@ def _without_floor(values: Floats, samples: Samples) -> Floats:
 def _few_experiments(samples: Samples, values: Floats, reference: Floats) -> Floats:
     """Deviations that are mostly noise, from the best source at hand."""
     if samples.scatter.shape[1] >= 3:
-        return samples.scatter / np.float32(np.sqrt(np.median(samples.count)))
-    steps = samples.interval
-    middle = np.flatnonzero((steps[:-1] > 0) & (steps[1:] > 0))
-    if len(middle) >= 5:
-        late = steps[middle] / (steps[middle] + steps[middle + 1])
-        line = (1 - late) * values[:, middle - 1] + late * values[:, middle + 1]
-        bends: Floats = (values[:, middle] - line) / np.sqrt(1 + late**2 + (1 - late) ** 2)
-        return np.where(bends == 0, np.nan, bends)
+        # The reference is a mean of few controls, and its error is part of every change.
+        controls = samples.count[samples.control].sum() or np.inf
+        return samples.scatter * np.float32(np.sqrt(1 / np.median(samples.count) + 1 / controls))
+    in_series = bends(samples, values)
+    if in_series.shape[1] >= 5:
+        return in_series
     deviations = _without_floor(values, samples) - reference[:, None]
     return np.where(deviations == 0, np.nan, deviations)
+
+
+def bends(samples: Samples, values: Floats) -> Floats:
+    """Each series point's distance from the line through its neighbours, latest points first."""
+    steps = samples.interval
+    middle = np.flatnonzero((steps[:-1] > 0) & (steps[1:] > 0))
+    starts = np.flatnonzero(steps == 0)
+    middle = middle[np.argsort(starts[np.searchsorted(starts, middle) - 1] - middle, kind="stable")]
+    late = steps[middle] / (steps[middle] + steps[middle + 1])
+    line = (1 - late) * values[:, middle - 1] + late * values[:, middle + 1]
+    distance = (values[:, middle] - line) / np.sqrt(1 + late**2 + (1 - late) ** 2)
+    return np.where(distance == 0, np.nan, distance)
 
 
 def _refine(
@@ -110,7 +125,9 @@ def _shrink(reference: Floats, spread: Floats, observations: Floats, linear: boo
     between = max((1.48 * np.median(np.abs(excess[known]))) ** 2 - np.median(sampling), 0.003)
     # A gene far from the trend is its own case, as under a t prior.
     between = between + np.maximum(excess**2 - 6 * sampling, 0) / 4
-    sd = np.exp(expected + excess * between / (between + sampling)).astype(np.float32)
+    # But one that hardly varies, such as a gene with nearly no counts, is not that precise.
+    kept = np.maximum(excess * between / (between + sampling), -np.log(3))
+    sd = np.exp(expected + kept).astype(np.float32)
     return Noise(
         reference, sd, trend if linear else np.array([1.0, 0, 0]), float(np.median(observations))
     )

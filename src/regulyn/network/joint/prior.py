@@ -7,8 +7,7 @@ import pandas as pd
 
 from regulyn.data import Experiment, Floats, Ints
 from regulyn.network.joint.merge import probability
-from regulyn.network.joint.shortlist import Shortlist
-from regulyn.network.joint.study import Study
+from regulyn.network.joint.study import EXCLUDED, Study
 
 START_WEIGHT = 3.0
 """The log odds that a prior edge gains until the data say otherwise."""
@@ -23,12 +22,11 @@ class Prior:
     strength: Floats
     n_sources: int
 
-    def support(self, block: range) -> Floats:
-        """Shape (targets, sources)."""
+    def signed(self, block: range) -> Floats:
+        """Support of shape (targets, sources), negative for repression."""
         edges = slice(*np.searchsorted(self.target, [block.start, block.stop]))
         support = np.zeros((len(block), self.n_sources), np.float32)
-        places = self.target[edges] - block.start, self.candidate[edges]
-        np.maximum.at(support, places, self.strength[edges])
+        support[self.target[edges] - block.start, self.candidate[edges]] = self.strength[edges]
         return support
 
 
@@ -40,22 +38,32 @@ def index_prior(data: Experiment, study: Study) -> Prior:
     candidate = names[study.sources].get_indexer(pd.Index(data.prior["source"]))
     size = data.prior["weight"].abs()
     kept = np.flatnonzero((target >= 0) & (candidate >= 0) & (size > 0))
-    kept = kept[np.argsort(target[kept])]
+    weight = data.prior["weight"].to_numpy()
+    kept = kept[np.lexsort([weight[kept], np.abs(weight[kept]), candidate[kept], target[kept]])]
+    # Of an edge that is listed twice, the strongest entry counts.
+    kept = kept[np.diff(target[kept] * len(study.sources) + candidate[kept], append=-1) != 0]
     strength = 0.5 + 0.5 * size.iloc[kept].rank(method="max", pct=True).to_numpy()
-    return Prior(target[kept], candidate[kept], strength, len(study.sources))
+    return Prior(
+        target[kept], candidate[kept], strength * np.sign(weight[kept]), len(study.sources)
+    )
 
 
-def weigh_prior(shortlist: Shortlist, n_sources: int) -> float:
+def weigh_prior(prior: Prior, screened: dict[range, Floats]) -> float:
     """The gain in log odds under which the data on the prior's edges are likeliest.
 
     A prior that the data contradict earns nothing; where they are silent it keeps START_WEIGHT.
+    `screened` holds the first stage's log odds, the only ones that the prior has not touched.
     """
-    listed = (shortlist.support > 0) & shortlist.possible
-    if not listed.any():
+    if not len(prior.target):
         return 0.0
-    chance = probability(shortlist.log_odds).astype(np.float64)
-    usual = chance.sum() / (len(chance) * n_sources)
-    chance, support = chance[listed], shortlist.support[listed]
+    listed, expected = [], 0.0
+    for block, log_odds in screened.items():
+        support, chance = np.abs(prior.signed(block)), probability(log_odds).astype(np.float64)
+        edges = (support > 0) & (log_odds > EXCLUDED / 2)
+        listed.append([chance[edges], support[edges]])
+        expected += chance.sum()
+    chance, support = np.hstack(listed)
+    usual = expected / sum(log_odds.size for log_odds in screened.values())
 
     def log_posterior(weight: float) -> float:
         gain = np.expm1(weight * support)

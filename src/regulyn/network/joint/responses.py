@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulyn.data import Floats, Ints
+from regulyn.data import Floats, Ints, Mask
 from regulyn.network.joint.robust import filled
 from regulyn.network.joint.samples import KNOCKDOWN, KNOCKOUT, OVEREXPRESSION
 from regulyn.network.joint.study import Study
@@ -32,6 +32,11 @@ class Responses:
     @property
     def second(self) -> Floats:
         return self.z[1]  # type: ignore[no-any-return]
+
+    @property
+    def perturbed(self) -> Mask:
+        """For each gene, whether it has a column of its own."""
+        return self.column < self.z.shape[2] - 1  # type: ignore[no-any-return]
 
     @property
     def direction(self) -> Floats:

@@ -1,4 +1,4 @@
-"""Row statistics that skip NaN, many times faster than NumPy's `nan` functions."""
+"""Row statistics. Those that skip NaN are many times faster than NumPy's `nan` functions."""
 
 import numpy as np
 
@@ -31,3 +31,13 @@ def row_rms(values: Floats) -> Floats:
 def filled(values: Floats, fill: Floats | float = 0.0) -> Floats:
     """A copy with `fill` in place of NaN."""
     return np.where(np.isnan(values), fill, values)
+
+
+def centred(values: Floats) -> Floats:
+    deviations: Floats = values - values.sum(axis=-1, keepdims=True) / max(values.shape[-1], 1)
+    return deviations
+
+
+def unit_rows(values: Floats) -> Floats:
+    unit: Floats = values / (np.linalg.norm(values, axis=-1, keepdims=True) + 1e-12)
+    return unit

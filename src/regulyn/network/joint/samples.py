@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulyn.data import INTERVENTIONS, Experiment, Floats, Ints, Mask
+from regulyn.network.joint.robust import row_quantile, row_spread
 
 KNOCKOUT, KNOCKDOWN, OVEREXPRESSION = range(3)
 
@@ -104,12 +105,22 @@ def pool_samples(data: Experiment) -> Samples:
 def _average(readings: Floats, members: list[list[int]]) -> tuple[Floats, Floats]:
     """Means by group and the replicates' scatter, both with genes as rows."""
     means = readings[[rows[0] for rows in members]]
-    scatter = [readings[:0]]
-    for group, rows in enumerate(members):
-        if len(rows) > 1:
-            replicates = readings[rows]
-            seen = np.isfinite(replicates).sum(axis=0, dtype=np.float32)
-            with np.errstate(invalid="ignore", divide="ignore"):
-                means[group] = np.nansum(replicates, axis=0) / seen
-                scatter.append((replicates - means[group]) * np.sqrt(seen / (seen - 1)))
-    return np.ascontiguousarray(means.T), np.ascontiguousarray(np.concatenate(scatter).T)
+    replicated = {group: rows for group, rows in enumerate(members) if len(rows) > 1}
+    parts = [readings[:0]]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        for group, rows in replicated.items():
+            seen = np.isfinite(readings[rows]).sum(axis=0, dtype=np.float32)
+            means[group] = np.nansum(readings[rows], axis=0) / seen
+            parts.append((readings[rows] - means[group]) * np.sqrt(seen / (seen - 1)))
+        scatter = np.ascontiguousarray(np.concatenate(parts).T)
+        # One wild replicate must not pass for a response, so none counts beyond 3 s.d.
+        limit = 3 * row_spread(scatter)[:, None]
+        for group, rows in replicated.items():
+            if len(rows) > 2:
+                replicates = np.ascontiguousarray(readings[rows].T)
+                median = row_quantile(replicates, 0.5)
+                held = (replicates - median[:, None]).clip(-limit, limit)
+                means[group] = median + np.nansum(held, axis=1) / np.isfinite(replicates).sum(
+                    axis=1
+                )
+    return np.ascontiguousarray(means.T), scatter

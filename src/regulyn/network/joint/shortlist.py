@@ -1,41 +1,54 @@
 """Each target's best candidates, with what is known about them so far."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regulyn.data import Array, Floats, Ints
+from regulyn.data import Floats, Ints, Mask
 from regulyn.execution import Block
+from regulyn.network.joint.merge import Named
+from regulyn.network.joint.regression import EVIDENCE
 from regulyn.network.joint.study import EXCLUDED
+
+_FIELDS = ("candidates", "log_odds", "support", "coefficient")
 
 
 @dataclass(frozen=True)
 class Shortlist:
-    """The last two axes of every array are targets and candidates."""
+    """Every array has a row per target and a column per candidate."""
 
     candidates: Ints  # places in the study's sources
     log_odds: Floats  # from the data alone; EXCLUDED for the target itself
     support: Floats  # in the user's prior network, from 0 to 1
     coefficient: Floats  # the regulator's full effect, as a share of the target's range
-    marginal: Floats  # the first stage's pair features
-    regression: Floats  # the latest regression's pair features
+    features: Named  # from the first stage and from the latest regression
+
+    @classmethod
+    def of(cls, arrays: Block) -> "Shortlist":
+        features = dict(arrays)
+        candidates, log_odds, support, coefficient = map(features.pop, _FIELDS)
+        return cls(candidates, log_odds, support, coefficient, features)
 
     @classmethod
     def join(cls, blocks: Iterable[Block]) -> "Shortlist":
         parts = list(blocks)
-        return cls(
-            **{f.name: np.concatenate([p[f.name] for p in parts], axis=-2) for f in fields(cls)}
-        )
+        return cls.of({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
     def arrays(self) -> Block:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: getattr(self, name) for name in _FIELDS} | self.features
+
+    def part(self, rows: slice) -> "Shortlist":
+        return Shortlist.of({name: array[rows] for name, array in self.arrays().items()})
+
+    @property
+    def evidence(self) -> Named:
+        """The latest regression's squashed log Bayes factors, if there was one."""
+        return {name: self.features[name] for name in EVIDENCE if name in self.features}
 
     def outcome(self) -> "Shortlist":
-        """Without the features, which the edge table does not show."""
-        return replace(
-            self, marginal=self.marginal[:0].copy(), regression=self.regression[:3].copy()
-        )
+        """Without the features that the edge table does not show."""
+        return replace(self, features=self.evidence)
 
     def belief(self, prior_weight: float) -> Floats:
         """Log odds from the data and the prior network together."""
@@ -49,13 +62,9 @@ class Shortlist:
         kept.sort(axis=1)
         kept += width * np.arange(n_targets)[:, None]
         kept = np.take_along_axis(kept, doubt.take(kept).argsort(axis=1, kind="stable"), axis=1)
-
-        def narrowed(array: Array) -> Array:
-            return array.reshape(*array.shape[:-2], n_targets * width).take(kept, axis=-1)
-
-        return Shortlist(**{name: narrowed(array) for name, array in self.arrays().items()})
+        return Shortlist.of({name: array.take(kept) for name, array in self.arrays().items()})
 
     @property
-    def possible(self) -> Array:
+    def possible(self) -> Mask:
         """False where the candidate is the target."""
         return self.log_odds > EXCLUDED / 2

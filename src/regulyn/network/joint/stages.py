@@ -7,7 +7,7 @@ import numpy as np
 from regulyn.data import Floats
 from regulyn.execution import Block, Tick
 from regulyn.network.joint.graph import Graph, build_graph
-from regulyn.network.joint.marginal import TREND, Marginals
+from regulyn.network.joint.marginal import Marginals
 from regulyn.network.joint.merge import Features, Merge, stack
 from regulyn.network.joint.prior import START_WEIGHT, Prior
 from regulyn.network.joint.regression import regress
@@ -26,8 +26,8 @@ class Plan:
 
 
 PLANS = (
-    Plan("Choosing regulators", 64, (0.0, 0.2)),
-    Plan("Fitting response curves", 32, (0.0, 0.12, 0.3, 0.65)),
+    Plan("Choosing regulators", 64, (0.0, 0.12)),
+    Plan("Fitting response curves", 32, (0.05, 0.12, 0.25, 0.5, 1.0)),
     Plan("Weighing the network", 32, ()),
 )
 
@@ -45,14 +45,13 @@ def screen(shared: Screen, block: range, _tick: Tick | None) -> Block:
     features = shared.marginals.features(block)
     log_odds = shared.merge.log_odds(features)
     log_odds[np.asarray(block)[:, None] == shared.marginals.study.sources] = EXCLUDED
-    sign = np.sign(features.pair[0] + features.pair[TREND])
+    sign = np.sign(features.pair["z"] + features.pair["trend"])
     everyone = Shortlist(
         candidates=np.broadcast_to(features.candidates.astype(np.int32), log_odds.shape),
         log_odds=log_odds,
-        support=shared.prior.support(block),
+        support=np.abs(shared.prior.signed(block)),
         coefficient=sign,
-        marginal=features.pair,
-        regression=features.pair[:0],
+        features=features.pair,
     )
     screened = {"screened": log_odds, "represses": sign < 0}
     return everyone.best(shared.width, START_WEIGHT).arrays() | screened
@@ -86,43 +85,46 @@ class Pass:
         graph = build_graph(marginals, shortlist, prior_weight)
         return cls(marginals, shortlist, graph, stack(graph.genes, 1), plan, seed)
 
-    def features(self, block: range, tick: Tick | None) -> tuple[Features, Block]:
+    def features(self, block: range, tick: Tick | None) -> tuple[Features, Shortlist]:
         """The merge's input, and the block's part of the next shortlist but for its log odds."""
         rows, marginals, graph = slice(block.start, block.stop), self.marginals, self.graph
-        part = {name: array[..., rows, :] for name, array in self.shortlist.arrays().items()}
+        part = self.shortlist.part(rows)
         if self.plan.curves:
-            prior = np.where(
-                self.shortlist.possible[rows],
-                TEMPER[0] * graph.log_odds[rows].clip(-8, 3) + TEMPER[1],
-                EXCLUDED,
-            )
-            regression, part["coefficient"] = regress(
+            regression, coefficient = regress(
                 marginals.study,
                 marginals.dynamics,
                 rows,
                 graph.source[rows],
-                prior,
+                graph.log_odds[rows],
+                part.log_odds,
                 self.plan.curves,
                 self.seed,
                 tick,
             )
-            part["regression"] = stack(regression, 0)
-        motifs = stack(graph.pair_features(marginals, self.shortlist, rows), 0)
+            # The first regression has the simplest model, and its verdict stays on record.
+            first = {
+                f"first {name}": regression[f"all {name}"] for name in ("evidence", "coefficient")
+            }
+            part = replace(
+                part, coefficient=coefficient, features=first | part.features | regression
+            )
         features = Features(
-            np.concatenate([part["marginal"], part["regression"], motifs]),
+            part.features | graph.pair_features(marginals, self.shortlist, rows),
             np.hstack([marginals.source, self.gene_features[marginals.study.sources]]),
             np.hstack([marginals.target[rows], self.gene_features[rows]]),
-            part["candidates"],
+            marginals.confounding,
+            marginals.rivals,
+            part.candidates,
         )
         return features, part
-
-
-TEMPER = [0.7, -1.0]
 
 
 def refine(shared: tuple[Pass, Merge], block: range, tick: Tick | None) -> Block:
     """Weighs the shortlisted pairs again, in the light of the network so far."""
     current, merge = shared
-    features, part = current.features(block, tick)
-    possible = part["log_odds"] > EXCLUDED / 2
-    return part | {"log_odds": np.where(possible, merge.log_odds(features), np.float32(EXCLUDED))}
+    return judged(*current.features(block, tick), merge).arrays()
+
+
+def judged(features: Features, part: Shortlist, merge: Merge) -> Shortlist:
+    log_odds = np.where(part.possible, merge.log_odds(features), np.float32(EXCLUDED))
+    return replace(part, log_odds=log_odds)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from regulyn import _native
-from regulyn.data import Floats, Ints
+from regulyn.data import Experiment, Floats, Ints
 from regulyn.network.joint.noise import Noise, estimate_noise
 from regulyn.network.joint.robust import filled
 from regulyn.network.joint.samples import KNOCKDOWN, KNOCKOUT, Samples
@@ -14,7 +15,8 @@ from regulyn.network.joint.shared import shared_responses
 EXCLUDED = -1e9
 """The log odds of a candidate that must never be chosen."""
 
-MISFIT = [0.15, 0.0, 0.1]
+_RESPONDERS, _RESPONDERS_PER_SAMPLE = 100, 5
+_MISFIT = (0.1, 0.1, 0.12)
 """By kind of sample: the model's error as a share of the target's change."""
 
 
@@ -24,7 +26,8 @@ class Study:
 
     samples: Samples
     noise: Noise
-    sources: Ints  # the genes that may regulate
+    sources: Ints  # the candidate regulators about which the data can say something
+    n_candidates: int  # with the others
     change: Floats  # from the reference, less shared responses; NaN if missing or itself perturbed
     shared: tuple[Floats, Floats]  # loadings and scores of the responses removed, in s.d.
     span: Floats  # each measured gene's range
@@ -44,7 +47,7 @@ class Study:
         change = np.where(missing, 0, self.change[targets])
         midway = self.noise.reference[targets, None] + change / 2
         pooling = (0.5 + 0.5 * np.median(samples.count) / samples.count).astype(np.float32)
-        misfit = np.repeat(np.array(MISFIT, np.float32), np.diff(samples.first))
+        misfit = np.repeat(np.array(_MISFIT, np.float32), np.diff(samples.first))
         variance = self.noise.variance_at(midway, targets) * pooling + (misfit * change) ** 2
         precision = np.where(missing, 0, 1 / (variance / span**2 + 1e-5))
         return _native.selection.Problem(
@@ -59,7 +62,7 @@ class Study:
         )
 
 
-def prepare(samples: Samples, candidates: Ints) -> Study:
+def prepare(experiment: Experiment, samples: Samples) -> Study:
     """Works out reference levels, noise, shared responses and the kind of series."""
     n_measured, labelled = len(samples.values), samples.labelled
     gene, sample, _ = samples.perturbed[samples.perturbed[:, 0] < n_measured].T
@@ -77,16 +80,34 @@ def prepare(samples: Samples, candidates: Ints) -> Study:
     lowest, highest = np.fmin.reduce(samples.values, axis=1), np.fmax.reduce(samples.values, axis=1)
     lowest = np.minimum(lowest, 0) if samples.linear else lowest
     span = np.maximum(highest - lowest, 1e-12)
+    candidates = np.flatnonzero(np.isin(samples.names, experiment.candidates))
+    z = change / noise.sd[:, None]
     return Study(
         samples=samples,
         noise=noise,
-        sources=np.flatnonzero(np.isin(samples.names, candidates)),
+        sources=_telling(experiment, samples, candidates, z),
+        n_candidates=len(candidates),
         change=change,
         shared=shared,
         span=span,
         activity=_activity(samples, noise, change, lowest, span),
-        pushed=_push_window(samples, change / noise.sd[:, None]),
+        pushed=_push_window(samples, z),
     )
+
+
+def _telling(experiment: Experiment, samples: Samples, candidates: Ints, z: Floats) -> Ints:
+    """Given perturbations alone, an unperturbed gene can only be seen to regulate if it responds,
+    and each perturbation tells few responders apart. So only the strongest of them stay."""
+    room = max(_RESPONDERS, _RESPONDERS_PER_SAMPLE * samples.first[1])
+    if samples.first[1] < samples.first[3] or len(candidates) <= room:
+        return candidates
+    kept = np.isin(candidates, samples.perturbed[:, 0])
+    if experiment.prior is not None:
+        known = pd.Index(experiment.names).isin(experiment.prior["source"])
+        kept |= known[samples.names[candidates]]
+    others = candidates[~kept]
+    strongest = np.argsort(-np.abs(filled(z[others])).max(axis=1), kind="stable")[:room]
+    return np.union1d(candidates[kept], others[strongest])
 
 
 def _activity(
@@ -100,7 +121,7 @@ def _activity(
     measured[np.isnan(measured)] = 0
     # Most changes beside a perturbation are noise, and would only dilute a regression.
     steady = measured[:, samples.labelled]
-    steady /= 1 + 30 * np.exp(-0.5 * np.minimum(np.square(steady / noise.sd[:, None]), 60))
+    steady /= 1 + 300 * np.exp(-0.5 * np.minimum(np.square(steady / noise.sd[:, None]), 60))
     measured += (noise.reference - lowest)[:, None]
     measured /= span[:, None]
 

@@ -1,18 +1,21 @@
 """The columns of the joint method's edge table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from regulyn.data import INTERVENTIONS, Experiment, Floats, Ints, Mask
-from regulyn.execution import Block, split
+from regulyn.data import INTERVENTIONS, Floats, Mask
+from regulyn.execution import Block
 from regulyn.network.joint.marginal import Marginals
 from regulyn.network.joint.prior import Prior
+from regulyn.network.joint.regression import EVIDENCE
+from regulyn.network.joint.regulons import Regulons, learn_regulons
 from regulyn.network.joint.samples import OVEREXPRESSION
 from regulyn.network.joint.shortlist import Shortlist
 
-_EVIDENCE = ("steady_evidence", "multifactorial_evidence", "series_evidence")
+_EVIDENCE_COLUMNS = ("steady_evidence", "multifactorial_evidence", "series_evidence")
 _SUREST = 30.0
 """In log odds; beyond it a probability would round to 0 or 1."""
 
@@ -24,35 +27,48 @@ class Findings:
     marginals: Marginals
     prior: Prior
     prior_weight: float
-    ranges: list[range]
-    screened: list[tuple[Floats, Mask]]  # per block: the first stage's log odds, and repression
+    screened: dict[range, tuple[Floats, Mask]]  # the first stage's log odds, and repression
     shortlists: list[Shortlist]
 
-    def blocks(self, experiment: Experiment) -> Iterator[Block]:
+    @cached_property
+    def regulons(self) -> Regulons | None:
+        return learn_regulons(
+            self.prior, self.marginals.profile, list(self.screened), self.from_data
+        )
+
+    def from_data(self, targets: range) -> Floats:
+        """The log odds of one of the screened blocks, before the prior."""
+        log_odds = self.screened[targets][0].astype(np.float64)
+        return self._overlaid(log_odds, targets, lambda shortlist: shortlist.log_odds)
+
+    def blocks(self) -> Iterator[Block]:
         study = self.marginals.study
         names = study.samples.names.astype(np.int32)
-        for targets, screened in zip(self.ranges, self.screened, strict=True):
+        for targets in self.screened:
             source, target = np.broadcast_arrays(names[study.sources], names[targets, None])
-            columns = {"source": source, "target": target} | self._columns(targets, *screened)
+            columns = {"source": source, "target": target} | self._columns(targets)
             other = source != target
-            block = {name: matrix[other] for name, matrix in columns.items()}
-            yield block
-        yield from idle_pairs(experiment, names, block)
+            yield {name: matrix[other] for name, matrix in columns.items()}
 
-    def _columns(self, targets: range, log_odds: Floats, represses: Mask) -> Block:
-        study, rows = self.marginals.study, slice(targets.start, targets.stop)
-        log_odds, sign = log_odds.astype(np.float64), np.where(represses, np.int8(-1), np.int8(1))
-        effect, *evidence = np.full((1 + len(_EVIDENCE), *log_odds.shape), np.nan, np.float32)
+    def _overlaid(
+        self, matrix: Floats, targets: range, pick: Callable[[Shortlist], Floats]
+    ) -> Floats:
+        """Writes each pass's values over the shortlisted places of `matrix`."""
+        rows = slice(targets.start, targets.stop)
         for shortlist in self.shortlists:
-            at = np.arange(len(targets))[:, None], shortlist.candidates[rows]
-            log_odds[at] = shortlist.log_odds[rows]
-            effect[at] = shortlist.coefficient[rows]
-            for matrix, squashed in zip(evidence, shortlist.regression[:, rows], strict=False):
-                matrix[at] = np.copysign(np.expm1(np.abs(squashed)), squashed)
-        sign[effect < 0], sign[effect > 0] = -1, 1
-        support = self.prior.support(targets)
-        log_odds += self.prior_weight * support
+            np.put_along_axis(matrix, shortlist.candidates[rows], pick(shortlist)[rows], axis=1)
+        return matrix
 
+    def _columns(self, targets: range) -> Block:
+        study, rows = self.marginals.study, slice(targets.start, targets.stop)
+        support = np.abs(self.prior.signed(targets))
+        log_odds = self.from_data(targets) + self.prior_weight * support
+        if self.regulons:
+            log_odds += self.regulons.log_odds(targets)
+        blank = np.full(log_odds.shape, np.nan, np.float32)
+        effect = self._overlaid(blank.copy(), targets, lambda shortlist: shortlist.coefficient)
+        represses = (effect < 0) | (self.screened[targets][1] & ~(effect > 0))
+        sign = np.where(represses, np.int8(-1), np.int8(1))
         columns = {
             "weight": 1 / (1 + np.exp(-log_odds.clip(-_SUREST, _SUREST))),
             "tiebreak": log_odds,
@@ -60,11 +76,9 @@ class Findings:
             "effect": effect * (study.span[rows, None] * np.float64(study.samples.unit)),
         }
         columns |= self._z_scores(rows)
-        for name, matrix, count in zip(
-            _EVIDENCE, evidence, np.diff(study.samples.first), strict=True
-        ):
-            if count > 1:
-                columns[name] = matrix
+        for kind in np.flatnonzero(np.diff(study.samples.first) > 1).tolist():
+            squashed = self._overlaid(blank.copy(), targets, partial(_evidence, kind))
+            columns[_EVIDENCE_COLUMNS[kind]] = np.copysign(np.expm1(np.abs(squashed)), squashed)
         return columns | ({"prior": support} if len(self.prior.target) else {})
 
     def _z_scores(self, rows: slice) -> Block:
@@ -78,20 +92,5 @@ class Findings:
         return scores
 
 
-def idle_pairs(experiment: Experiment, varying: Ints, like: Block | None) -> Iterator[Block]:
-    """The pairs with a gene that never varies: weight 0, and NaN in the other columns of `like`."""
-    idle = np.ones(len(experiment.names), bool)
-    idle[varying] = False
-    sources = experiment.candidates
-    for targets in split(len(experiment.genes) if idle.any() else 0, 256):
-        genes = np.asarray(targets)[:, None]
-        target, place = np.nonzero((idle[genes] | idle[sources]) & (genes != sources))
-        zeros = np.zeros(len(place))
-        blank = {name: np.full(len(place), np.nan, np.float32) for name in like or ["effect"]}
-        yield blank | {
-            "source": sources[place].astype(np.int32),
-            "target": (target + targets.start).astype(np.int32),
-            "weight": zeros,
-            "tiebreak": zeros,
-            "sign": np.ones(len(place), np.int8),
-        }
+def _evidence(kind: int, shortlist: Shortlist) -> Floats:
+    return shortlist.features[EVIDENCE[kind]]
