@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from regulyn import linear_model, ode
+    from regulyn import io, linear_model, metrics, ode, plots, report
     from regulyn.data import Experiment
     from regulyn.errors import InputError
     from regulyn.expression import Prediction, predict
@@ -22,10 +22,14 @@ __all__ = [
     "Prediction",
     "Simulation",
     "infer",
+    "io",
     "linear_model",
+    "metrics",
     "ode",
+    "plots",
     "predict",
     "read_experiment",
+    "report",
     "score",
     "simulate",
 ]

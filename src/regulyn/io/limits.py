@@ -1,4 +1,4 @@
-"""The largest inputs that are read. docs/formats.md states them."""
+"""The largest inputs that are read. docs/limits.md states them."""
 
 from regulyn.errors import InputError
 

@@ -9,11 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
+from regulyn.data import Floats
 from regulyn.errors import InputError
 from regulyn.io import to_networkx
 from regulyn.plots.style import BLUE, INK, RED, new_figure, plain
 
 MOST_EDGES = 2000
+_WIDENING = 1.5
 _LOOKS = {
     1: ("activates", BLUE, "-|>,head_length=0.55,head_width=0.25"),
     -1: ("represses", RED, "-[,widthB=0.4,lengthB=0"),
@@ -53,12 +55,16 @@ def plot_network(edges: pd.DataFrame, top: int = 60) -> Figure:
     fills = [INK if graph.out_degree[gene] else "white" for gene in graph]
     axes.scatter(x, y, [diameters[gene] ** 2 for gene in graph], fills, edgecolors=INK, zorder=3)
     for gene in graph:
+        # The name goes where it hides the fewest arrowheads.
+        from_above = sum(np.sign(places[other][1] - places[gene][1]) for other in graph.pred[gene])
+        side = -1 if from_above > 0 else 1
         axes.annotate(
             plain(gene, 16),
             places[gene],
-            (0, diameters[gene] / 2 + 3),
+            (0, side * (diameters[gene] / 2 + 7)),
             textcoords="offset points",
             ha="center",
+            va="center",
             fontsize=8,
             fontweight="bold" if graph.out_degree[gene] else "normal",
             bbox={"boxstyle": "round,pad=0.1", "color": "white", "alpha": 0.7, "linewidth": 0},
@@ -75,7 +81,7 @@ def _layout(graph: Any) -> dict[str, Any]:
     pieces = sorted(map(sorted, nx.connected_components(links)), key=lambda p: (-len(p), p))
     sides = np.sqrt(list(map(len, pieces)))
     height = max(sides[0], np.sqrt(0.65 * len(links)))
-    places = {}
+    places: dict[str, Any] = {}
     left = top = column_width = 0.0
     for genes, side in zip(pieces, sides, strict=True):
         if top + side > height * 1.05:
@@ -83,7 +89,18 @@ def _layout(graph: Any) -> dict[str, Any]:
         piece = nx.Graph()
         piece.add_nodes_from(genes)
         piece.add_edges_from(links.edges(genes))
-        centre = (left + side / 2, -top - side / 2)
-        places.update(nx.kamada_kawai_layout(piece, scale=side / 2 - 0.3, center=centre))
-        top, column_width = top + side, max(column_width, side)
+        box = np.array([_WIDENING * side, side])
+        spots = _fill_square(np.array(list(nx.kamada_kawai_layout(piece).values())))
+        spots = spots * (box - 0.7) + [left + box[0] / 2, -top - side / 2]
+        places.update(zip(genes, spots, strict=True))
+        top, column_width = top + side, max(column_width, box[0])
     return places
+
+
+def _fill_square(points: Floats) -> Floats:
+    """Turns the points' long axis sideways, and stretches them over the unit square around 0."""
+    points = points - points.mean(axis=0)
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]
+    low, high = points.min(axis=0), points.max(axis=0)
+    stretched: Floats = (points - (low + high) / 2) / np.maximum(high - low, 0.5)
+    return stretched
