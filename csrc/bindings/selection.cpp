@@ -54,8 +54,8 @@ Floats prediction_errors(const Problem& problem, const Triple& typical,
         Workspace work;
         job.for_each(problem.n_targets(), [&](Index i, int) {
             fill_curves(study, problem.target(i), m, thresholds, work.design);
-            SeriesMoments(study, problem.target(i), {typical[0], typical[1], typical[2]},
-                          work.design, work.errors);
+            SeriesFilter(study, problem.target(i), {typical[0], typical[1], typical[2]},
+                         work.design, work.errors);
             Matrix::Map(out + i * n * rows, rows, n) = work.errors;
         });
     });

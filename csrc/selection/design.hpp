@@ -110,10 +110,11 @@ inline Moments steady_moments(const Study& study, const Target& target, Kind kin
 
 // In a series, dx/dt = decay (production - x) + intrinsic noise, with the production linear between
 // points. A Kalman filter turns the target and every curve into independent prediction errors.
-class SeriesMoments {
+class SeriesFilter {
   public:
-    SeriesMoments(const Study& study, const Target& target, const Dynamics& dynamics,
-                  const Matrix& design, Matrix& errors) {
+    SeriesFilter(const Study& study, const Target& target, const Dynamics& dynamics,
+                 const Matrix& design, Matrix& errors)
+        : errors_(errors) {
         const Index rows = design.rows(), first = study.first[kSeries], n = study.size(kSeries);
         const auto intervals = Vector::Map(study.interval + first, n);
         // A copy, since Eigen orders the terms of a mapped sum by the alignment of their memory.
@@ -158,16 +159,17 @@ class SeriesMoments {
             if (weight > 0) variances[t] = 1 / weight;
         }
         for (auto column : pushes_.colwise()) column /= std::sqrt(column[rows - kPushRow] + 1e-6f);
-        plain_ = {gram_of(errors), static_cast<float>((precisions > 0).count()),
-                  variances.log().sum()};
+        count_ = static_cast<float>((precisions > 0).count());
+        log_variance_ = variances.log().sum();
     }
+
+    Moments moments() const { return {gram_of(errors_), count_, log_variance_}; }
 
     // Column s is the design's component along series s's hidden push.
     const Matrix& pushes() const { return pushes_; }
 
     // trust[s], from 0 to 1, is the weight left to that component.
-    Moments trusting(const Vector& trust) const {
-        Moments moments = plain_;
+    Moments trusting(const Vector& trust, Moments moments) const {
         moments.gram -= gram_of(pushes_ * (1 - trust).sqrt().matrix().asDiagonal());
         moments.log_variance -= trust.log().sum();
         return moments;
@@ -202,7 +204,8 @@ class SeriesMoments {
         }
     }
 
-    Moments plain_;
+    const Matrix& errors_;
+    float count_, log_variance_;
     Matrix pushes_;
 };
 

@@ -61,20 +61,21 @@ class DynamicsFit {
 
     // A series whose residual follows the push's shape loses that component, as under a t prior.
     void learn_trust() {
-        const SeriesMoments series(study_, target_, dynamics_, design_, errors_);
+        const SeriesFilter series(study_, target_, dynamics_, design_, errors_);
         trust_ = Vector::Constant(series.pushes().cols(), 0.03f);
+        const Moments moments = series.moments();
         for (int round = 0; round < 3; ++round) {
-            const Ridge fit = solve(series.trusting(trust_));
+            const Ridge fit = solve(series.trusting(trust_, moments));
             const Vector push = series.pushes().transpose() * fit.residual;
             trust_ = (1.5f * fit.variance / (push.square() + 1e-9f)).min(1.0f).max(1e-4f);
         }
     }
 
     float score(const Dynamics& trial) {
-        const SeriesMoments series(study_, target_, trial, design_, errors_);
+        const SeriesFilter series(study_, target_, trial, design_, errors_);
         const float slower = std::log(trial.decay / typical_.decay) / 0.5f;
         const float noisier = std::log(trial.drift / typical_.drift) / 1.5f;
-        return solve(series.trusting(trust_)).log_likelihood -
+        return solve(series.trusting(trust_, series.moments())).log_likelihood -
                0.5f * (slower * slower + noisier * noisier);
     }
 

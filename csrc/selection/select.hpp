@@ -37,8 +37,8 @@ inline Posteriors select(const Study& study, const Target& target, const Options
         Moments moments;
         if (kind == kSeries) {
             const DynamicsFit fit(study, target, options.n_candidates, options.typical);
-            moments = SeriesMoments(study, target, fit.dynamics(), work.design, work.errors)
-                          .trusting(fit.trust());
+            const SeriesFilter series(study, target, fit.dynamics(), work.design, work.errors);
+            moments = series.trusting(fit.trust(), series.moments());
         } else {
             moments = steady_moments(study, target, kind, work.design);
         }

@@ -101,9 +101,9 @@ def test_units_change_nothing(simulation, network):
     samples = data.samples.assign(time=data.samples["time"] / 60)
     edges = infer(Experiment.build(data.genes, data.values * 1234.5, samples)).edges
     both = edges.merge(network.edges, on=["source", "target"])
-    np.testing.assert_allclose(both["weight_x"], both["weight_y"], atol=1e-3)
+    np.testing.assert_allclose(both["weight_x"], both["weight_y"], atol=1e-6)
     sure = both[both["weight_x"] > 0.5]
-    np.testing.assert_allclose(sure["effect_x"], 1234.5 * sure["effect_y"], rtol=1e-2)
+    np.testing.assert_allclose(sure["effect_x"], 1234.5 * sure["effect_y"], rtol=1e-5)
 
 
 def test_every_instruction_set_is_as_accurate(isa, simulation, network):

@@ -107,10 +107,12 @@ class Experiment:
 
 
 def _content_order(values: Floats, design: pd.DataFrame) -> list[int]:
-    """Steady states by design, then series; checksums of the values replace arbitrary names."""
+    """Steady states by design, then series. The values decide where names would be arbitrary:
+    first by a level, whose order no change of units alters, and then by checksums."""
     checksums = [zlib.crc32(np.nan_to_num(row + 0.0, nan=np.inf)) for row in values]
-    keys = design.assign(checksum=checksums)
-    of_series = keys.groupby("series")["checksum"].transform("sum")
-    keys["series_checksum"] = of_series.where(keys["series"] != "", -1)
-    by = ["series_checksum", "series", "time", "perturbation", "perturbed", "checksum"]
-    return list(keys.sort_values([*by, "batch", "condition", "sample"]).index)
+    keys = design.assign(level=np.nansum(values[:, :64] / 64, axis=1), checksum=checksums)
+    series, in_series = keys.groupby("series"), keys["series"] != ""
+    keys["series_level"] = series["level"].transform("max").where(in_series, -np.inf)
+    keys["series_checksum"] = series["checksum"].transform("sum").where(in_series, -1)
+    by = ["series_level", "series_checksum", "series", "time", "perturbation", "perturbed"]
+    return list(keys.sort_values([*by, "level", "checksum", "batch", "condition", "sample"]).index)

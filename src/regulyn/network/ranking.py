@@ -31,16 +31,20 @@ def rank_edges(blocks: Iterable[Block], experiment: Experiment, top: int) -> pd.
     held: list[Block] = []
     floor = -np.inf
     for block in blocks:
-        held.append(_take(block, block["weight"] >= floor))
+        held.append(_at_least(block, floor))
         if sum(len(part["weight"]) for part in held) > 2 * top:
-            held = [_best(held, alphabetical, top)]
-            floor = held[0]["weight"][-1]
+            weights = np.concatenate([part["weight"] for part in held])
+            floor = np.partition(weights, -top)[-top]
+            held = [_at_least(part, floor) for part in held]
+            if np.count_nonzero(weights >= floor) > 1.5 * top:  # so many ties need the full order
+                held = [_best(held, alphabetical, top)]
     best = _best(held or [_unscored(np.zeros(0, int), np.zeros(0, int))], alphabetical, top)
     best.pop("tiebreak", None)
     if len(best["weight"]) < top:
         best = _padded(best, experiment, alphabetical, top)
     ends = {end: names[best.pop(end)] for end in ("source", "target")}
-    return pd.DataFrame(ends | {"weight": best.pop("weight"), "sign": best.pop("sign")} | best)
+    first = ends | {"weight": best.pop("weight"), "sign": best.pop("sign")}
+    return pd.DataFrame(first | best, copy=False)
 
 
 def _unscored(source: Ints, target: Ints) -> Block:
@@ -63,8 +67,12 @@ def _padded(best: Block, experiment: Experiment, alphabetical: Ints, top: int) -
     return {name: np.concatenate([column, rest.get(name, blank)]) for name, column in best.items()}
 
 
-def _take(block: Block, rows: Array) -> Block:
-    return {name: column[rows] for name, column in block.items()}
+def _take(block: Block, rows: Ints) -> Block:
+    return {name: column.take(rows) for name, column in block.items()}
+
+
+def _at_least(block: Block, floor: float) -> Block:
+    return _take(block, np.flatnonzero(block["weight"] >= floor))
 
 
 def _best(parts: list[Block], alphabetical: Ints, top: int) -> Block:

@@ -13,11 +13,7 @@ from regulyn.network.joint.timing import Dynamics
 OUTLIER = 3.5
 """A z-score that noise alone seldom reaches."""
 _SAMPLE = 200
-_SYMPTOMS = {
-    "shared responses": (1.0, 2.2),
-    "unequal strains": (0.3, 0.55),
-    "moving together": (0.55, 0.9),
-}
+_SYMPTOMS = {"unequal strains": (0.27, 0.5), "moving together": (0.58, 0.9)}
 """Each from a value that most simulations without confounding stay below, to one that hardly any
 of them reaches."""
 

@@ -114,7 +114,8 @@ class Marginals:
 
 
 def summarise(study: Study) -> Marginals:
-    responses, dynamics = measure_responses(study), own_dynamics(study)
+    responses, series = measure_responses(study), study.only_series()
+    dynamics = own_dynamics(series)
     kinds = study.samples.labelled, study.samples.unlabelled
     norms = [np.linalg.norm(centred(study.activity[:, kind]), axis=1) + 1e-3 for kind in kinds]
     column_scale = _column_scales(study, responses)
@@ -126,7 +127,7 @@ def summarise(study: Study) -> Marginals:
     correlations = profile @ some.T
     profile_rms = row_rms(np.where(correlations > 0.9999, 0, correlations))
     genes = _gene_features(study, responses, column_scale) | {"co-expression": 3 * profile_rms}
-    surprise, drive = _series_errors(study, dynamics)
+    surprise, drive = _series_errors(series, dynamics)
     context = describe_experiment(study, responses, dynamics, column_scale[0], surprise)
     target = stack({name: values[: study.n_targets] for name, values in genes.items()} | context, 1)
     return Marginals(
@@ -147,7 +148,8 @@ def summarise(study: Study) -> Marginals:
 
 
 def _series_errors(study: Study, dynamics: Dynamics) -> tuple[Floats, Floats]:
-    n_genes, n_points = study.activity[:, study.samples.series].shape
+    """`study` holds the series alone."""
+    n_genes, n_points = study.activity.shape
     surprise = np.zeros((n_genes, n_points), np.float32)
     if not study.samples.interval.any():
         return surprise, np.zeros((len(_CURVES), n_genes, n_points), np.float32)
@@ -158,7 +160,7 @@ def _series_errors(study: Study, dynamics: Dynamics) -> tuple[Floats, Floats]:
     surprise[: study.n_targets] = _without(errors[..., -1], errors[..., -3])
 
     everyone = np.arange(n_genes)[None]
-    fullest = int(np.isnan(study.change[:, study.samples.series]).sum(axis=1).argmin())
+    fullest = int(np.isnan(study.change).sum(axis=1).argmin())
     problem = study.problem(slice(fullest, fullest + 1), everyone, np.zeros(everyone.shape))
     curves = problem.prediction_errors(dynamics, _CURVES, None)[0].T
     drive = _without(curves[:-3], curves[-3]).reshape(len(_CURVES), n_genes, n_points)

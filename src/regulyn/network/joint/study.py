@@ -1,6 +1,6 @@
 """Everything that the regressions of all targets share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,20 @@ class Study:
     @property
     def n_targets(self) -> int:
         return len(self.change)
+
+    def only_series(self) -> "Study":
+        """For problems that need no other samples."""
+        samples, kept = self.samples, self.samples.series
+        series = replace(
+            samples,
+            first=(0, 0, 0, kept.stop - kept.start),
+            count=samples.count[kept],
+            interval=samples.interval[kept],
+        )
+        change, activity = self.change[:, kept].copy(), self.activity[:, kept].copy()
+        return replace(
+            self, samples=series, change=change, activity=activity, pushed=self.pushed[kept]
+        )
 
     def problem(
         self, targets: slice, candidates: Ints, log_odds: Floats

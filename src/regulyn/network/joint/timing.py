@@ -46,17 +46,15 @@ def with_delay(
     samples = study.samples
     if not samples.interval.any():
         return study, typical, 0.0
-    transcripts = study.activity[:, samples.series]
-    delayed = replace(study, activity=study.activity.copy())
-    fits = []
+    series, fits = study.only_series(), []
     for delay in _DELAYS:
-        decay = typical[0] / max(delay, 1e-6)
-        proteins = relax(transcripts, samples.interval[samples.series], decay)
-        delayed.activity[:, samples.series] = proteins
+        proteins = relax(series.activity, series.samples.interval, typical[0] / max(delay, 1e-6))
+        delayed = replace(series, activity=proteins)
         typical, likelihood = _fit(delayed, candidates, log_odds, typical)
         fits.append((likelihood, delay, typical, proteins))
-    _, delay, typical, delayed.activity[:, samples.series] = max(fits, key=lambda fit: fit[0])
-    return delayed, typical, delay
+    activity = study.activity.copy()
+    _, delay, typical, activity[:, samples.series] = max(fits, key=lambda fit: fit[0])
+    return replace(study, activity=activity), typical, delay
 
 
 def _fit(
