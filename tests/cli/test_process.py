@@ -94,3 +94,10 @@ def test_slow_libraries_are_imported_only_when_needed(simulation, tmp_path, line
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     imported = set(re.findall(r"\| +([\w.]+)$", log, re.MULTILINE))
     assert "typer" in imported and imported.isdisjoint(unneeded.split())
+
+
+def test_standard_output_is_utf8_in_any_locale(tmp_path):
+    (tmp_path / "ko.csv").write_text("strain,ΔN,B\nwt,1,1\nΔN,0,0.2\nB,0.9,0\n", "utf-8")
+    command = [*REGULYN, "infer", "--knockouts", "ko.csv", "--method", "zscore"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "ΔN\tB" in subprocess.check_output(command, cwd=tmp_path, env=environment).decode()

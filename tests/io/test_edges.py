@@ -60,6 +60,12 @@ def test_names_that_look_like_numbers_or_headings_are_genes(save):
     ("text", "message"),
     [
         ("A\nB\n", "one column"),
+        ("A,B,\nA,C,1\nB,D,0\nB,C,0\n", "line 1, column 3: the weight is missing"),
+        ("A,B,1\nA,C,x\nB,D,0\n", "line 2, column 3: 'x' is not a number. Give every edge"),
+        (
+            "target,A,B\nC,1,0\nD,x,1\nE,0,1\nF,0,1\nG,1,1\n",
+            "line 3, column A: 'x' is not a number",
+        ),
         ("A\tB\t1\nA\t\t1\nB\tC\t1\n", "line 2: an edge needs both"),
         ("A\tB\t1\nA\tC\thigh\nB\tC\t1\n", "line 2, column 3: 'high' is not a number"),
         (",A,B\nA,0,1\nB,1,0\n", "unclear which are the regulators"),

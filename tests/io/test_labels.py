@@ -37,6 +37,10 @@ def design(**columns):
         ("sgMYC_g2", ("MYC",), None),
         ("MYC_Gata1", ("Gata1", "MYC"), None),
         ("Tal1 KO", ("Tal1",), "knockout"),
+        ("Gata1 KO cells", ("Gata1",), "knockout"),
+        ("Tal1 mutant", ("Tal1",), None),
+        ("Gata1 Tal1 KO", ("Gata1", "Tal1"), "knockout"),
+        ("sex lethal", ("sex lethal",), None),
         ("Tal1_KO", ("Tal1",), "knockout"),
         ("SPBC_0001", ("SPBC_0001",), None),
         ("non-targeting_12", (), "control"),
@@ -117,3 +121,9 @@ def test_a_stray_cell_in_a_workbooks_far_corner_is_refused(tmp_path, rows):
 def test_a_first_edge_with_a_bad_weight_is_no_header(save):
     with pytest.raises(InputError, match="line 1, column 3: '#REF!' is not a number"):
         read_edges(save("A\tB\t#REF!\nA\tC\t1\nB\tC\t0\n"))
+
+
+def test_counts_without_gene_names_do_not_lose_a_sample_to_the_labels(save):
+    counts = save("a,b,c\n10,20,30\n45,51,60\n7,8,9\n100,90,80\n")
+    with pytest.raises(InputError, match="first column is the sample 'a'"):
+        read_experiment(expression=counts, samples=pd.DataFrame({"sample": list("abc")}))

@@ -54,6 +54,7 @@ def main() -> None:
     """Runs the command line. Any failure ends in one paragraph, unless REGULYN_DEBUG is set."""
     # Leaving by an exception removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # As files are.
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     try:
         app(prog_name="regulyn")

@@ -3,16 +3,15 @@
 import csv
 import io
 import os
-import re
 import warnings
 from functools import partial
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from regulyn.errors import InputError
+from regulyn.io import scan
 from regulyn.io.files import FilePath, read_text
 from regulyn.io.geo import geo_table
 from regulyn.io.layout import FindStart, Rows, find_separator, matrix_start, split_line
@@ -29,7 +28,6 @@ ALL = LIMITS["columns"]
 _HEAD_LINES = 40
 _HEAD_BYTES = 1 << 15
 _LIST_WIDTH = 100
-_PIECE = 1 << 18
 
 
 class _Line(NamedTuple):
@@ -88,7 +86,7 @@ def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, rag
         return Table(name, header, pd.DataFrame(columns=range(len(header))))
     named = len(header)
     header += [""] * (max(map(len, body)) - named)
-    check_limit(name, len(header) * _count(data, "\n"), "cells")
+    check_limit(name, len(header) * scan.count(data, "\n"), "cells")
 
     decimal = decimal_mark(chain.from_iterable(row[1:20] for row in body), separator == ";")
     start = lines[first + headed]
@@ -102,7 +100,7 @@ def _parse(data: bytes, name: str, find_start: FindStart, text_columns: int, rag
         cells = parse(usecols=range(len(header)))  # Only blank cells were too many.
     # pandas fills up short rows. Counting the separators clears most tables without a second pass.
     expected = len(cells) * (len(header) - 1)
-    if len(header) > named or _count(data, separator, start.start) != expected:
+    if len(header) > named or scan.count(data, separator, start.start) != expected:
         ragged = ragged or not any(is_number(cell) for row in body for cell in row[1:])
         least = 0 if ragged else max((k + 1 for k, label in enumerate(header) if label), default=0)
         _check_rows(data, start, name, separator, least, named)
@@ -122,13 +120,6 @@ def _head(data: bytes) -> list[_Line]:
             if len(lines) == _HEAD_LINES or (end > _HEAD_BYTES and len(lines) > _HEAD_LINES // 4):
                 break
     return lines
-
-
-def _count(data: bytes, character: str, start: int = 0) -> int:
-    """As `bytes.count`, but in vector instructions and so ten times faster."""
-    codes = np.frombuffer(data, np.uint8)
-    pieces = (codes[k : k + _PIECE] for k in range(start, len(codes), _PIECE))
-    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 def _with_corner(header: list[str], body: Rows) -> list[str]:
@@ -163,7 +154,8 @@ def _cells(
     """The rows from `start` on, under their line numbers."""
     stream = io.BytesIO(data)
     stream.seek(start.start)
-    if _would_crash_pandas(data):
+    # The default parser of pandas 2 crashes on an exponent of ten digits, as in a hex ID.
+    if pd.__version__.startswith("2.") and scan.has_long_exponent(data):
         options["float_precision"] = "round_trip"
     # pandas warns of columns that mix numbers and text, which `Table.numbers` sorts out.
     with warnings.catch_warnings(action="ignore"):
@@ -179,12 +171,6 @@ def _cells(
         )
     cells.index += start.number
     return without_blank_rows(cells)
-
-
-def _would_crash_pandas(data: bytes) -> bool:
-    """Before 3.0, its default parser overflows on an exponent of ten digits, as in a hex ID."""
-    is_old = pd.__version__.startswith("2.")
-    return is_old and any(e in data and re.search(e + rb"[-+]?\d{10}", data) for e in (b"e", b"E"))
 
 
 def _check_rows(

@@ -51,7 +51,7 @@ def read_edges(source: Source) -> pd.DataFrame:
 
 def _frame(sources: Array, targets: Array, weights: Floats) -> pd.DataFrame:
     ends = {"source": pd.Series(sources, dtype=object), "target": pd.Series(targets, dtype=object)}
-    return pd.DataFrame({**ends, "weight": weights})
+    return pd.DataFrame({**ends, "weight": weights}, copy=False)
 
 
 def _column_named(pattern: re.Pattern[str], header: list[str]) -> int | None:
@@ -77,7 +77,16 @@ def _start(rows: Rows) -> tuple[int, bool]:
     is_edge = len(last) > 1 and not is_number(last[1]) and _recurs(row, rows)
     if not is_edge and any(cell not in MISSING and not is_number(cell) for cell in above_numbers):
         return index, True
-    return (index, True) if not row[0] and len(row) > 2 else (first_full_row(rows, slack=0), False)
+    if not row[0] and len(row) > 2:
+        return index, True
+    # A short row is a title, unless it names the list's genes: then it is an edge without a weight.
+    full = first_full_row(rows, slack=0)
+    return next((k for k in range(full) if _joins_known_genes(rows[k], rows[full:])), full), False
+
+
+def _joins_known_genes(row: list[str], below: Rows) -> bool:
+    genes = {gene for other in below for gene in other[:2]}
+    return len(row) > 1 and all(row[:2]) and not genes.isdisjoint(row[:2])
 
 
 def _recurs(row: list[str], rows: Rows) -> bool:
@@ -88,7 +97,8 @@ def _is_matrix(table: Table) -> bool:
     """A matrix has names above numbers in its second column, where a list has its targets."""
     is_unnamed = not any(table.header) or table.header[:2] == ["0", "1"]
     cells = replace(table, cells=table.cells.iloc[:100]).text(1)
-    return not is_unnamed and all(is_number(cell) or cell in MISSING for cell in cells)
+    n_values = sum(is_number(cell) or cell in MISSING for cell in cells)
+    return not is_unnamed and n_values > 0.75 * len(cells)
 
 
 def _from_list(table: Table, ends: tuple[int, int] | None) -> pd.DataFrame:
@@ -117,9 +127,11 @@ def _weights(table: Table, column: int) -> Floats:
         return np.array([_TRUTH.get(cell.lower(), 1.0) for cell in table.text(column)])
     if not np.isfinite(weights).all():
         row = int(np.isfinite(weights).argmin())
-        if is_text[row]:
+        cell = table.text(column)[row] if is_text[row] else ""
+        if is_number(cell):
             raise table.not_a_number(row, column)
-        raise InputError(f"{table.place(row, column)}: the edge's weight is missing or infinite.")
+        cause = f"{cell[:60]!r} is not a number" if cell else "the weight is missing or infinite"
+        raise InputError(f"{table.place(row, column)}: {cause}. Give every edge a weight, or none.")
     return weights
 
 

@@ -42,6 +42,11 @@ def read_expression(
             "Write numbers, and leave missing values blank or write NA."
         )
     frame = matrix.values
+    if frame.index.name in listed:
+        raise InputError(
+            f"{matrix.name}: the first column is the sample {frame.index.name!r}, so the rows have "
+            "no names. Put a column of gene names in front."
+        )
     unassigned = frame.index.isin(list(filter(_UNASSIGNED.fullmatch, frame.index.tolist())))
     if unassigned.any():
         notes.append(f"Unassigned reads were left out: {examples(frame.index[unassigned])}.")

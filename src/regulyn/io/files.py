@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from regulyn.errors import InputError
 from regulyn.io.limits import check_limit
+from regulyn.io.scan import has_lone_return
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
@@ -39,9 +40,9 @@ def read_text(path: FilePath, role: str) -> tuple[bytes, str]:
         )
     if not data.isascii():
         data = data.decode("utf-8-sig", errors="backslashreplace").encode()
-    if b"\r" in data:
+    if b"\r" in data and has_lone_return(data):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data, os.fspath(path)
+    return data.replace(b"\r", b""), os.fspath(path)
 
 
 def read_bytes(path: FilePath) -> bytes:

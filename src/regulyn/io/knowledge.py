@@ -38,6 +38,8 @@ def match_prior(
     """The prior's edges between known genes, once each and in order of name."""
     source_name = edges.attrs["name"]
     edges = edges[edges["weight"] != 0]
+    if edges.empty:
+        raise InputError(f"{source_name}: the prior holds no edge. Leave it out, or give another.")
     ends = {
         end: edges[end].map({name: index.get(name) for name in edges[end].unique()})
         for end in ("source", "target")

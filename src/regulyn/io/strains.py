@@ -53,6 +53,9 @@ def read_label(label: str, genes: NameIndex) -> tuple[list[str], str]:
     if not all(map(genes.get, names)):  # The name of an unmeasured gene may hold an underscore.
         words = [_read_word(word, genes) for word in re.sub("_(?=\\D+$)", " ", label).split()]
         names = [name for name, _ in words if name]
+        # Plain words, as in `Gata1 null cells`, describe the strain. They are no further genes.
+        likely = [n for n in names if genes.get(n) or not (n.isalpha() and n.islower())]
+        names = likely or [" ".join(names)] * bool(names)
     kind = next((kind for _, kind in words if kind), "")
     return ([], kind) if kind == "control" else (names or [label.strip()], kind)
 

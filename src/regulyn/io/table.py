@@ -59,7 +59,10 @@ class Table:
             names = list(map(str.strip, cells.tolist()))
             if "".join(names).isascii():
                 return np.array(names, dtype=object)
-        codes, distinct = pd.factorize(cells)
+        if is_plain:
+            codes, distinct = pd.factorize(cells)
+        else:
+            codes, distinct = cells.cat.codes.to_numpy(np.intp), cells.cat.categories
         return np.array([*map(as_label, distinct.tolist()), ""], dtype=object)[codes]
 
     def numbers(self, column: int) -> tuple[Floats, Mask]:
