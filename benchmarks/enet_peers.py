@@ -52,8 +52,9 @@ def correlated(n, p, n_targets=1, seed=0):
     """Features that share 20 hidden factors, and targets that each depend on 20 features."""
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(n, 20)) @ rng.normal(size=(20, p)) / np.sqrt(20) + rng.normal(size=(n, p))
+    k = min(p, 20)
     signal = np.column_stack(
-        [x[:, rng.choice(p, 20, replace=False)] @ rng.normal(size=20) for _ in range(n_targets)]
+        [x[:, rng.choice(p, k, replace=False)] @ rng.normal(size=k) for _ in range(n_targets)]
     )
     y = signal + 0.5 * signal.std(axis=0) * rng.normal(size=signal.shape)
     return x, y, rng.uniform(0.5, 1.5, n), rng.uniform(0.5, 1.5, (n_targets, p))

@@ -13,10 +13,11 @@ class Strains:
 
     whole: pd.DataFrame
     loadings: np.ndarray
+    n_targets: int
 
     @property
     def truth(self):
-        return self.whole.iloc[:12, -len(TIMES) :]
+        return self.whole.iloc[: self.n_targets, -len(TIMES) :]
 
     @property
     def marked(self):
@@ -42,16 +43,16 @@ def _measure(loadings, n_samples, rng):
     return pd.DataFrame(values + 0.2 * rng.normal(size=values.shape), genes)
 
 
-def _strains(loadings):
+def _strains(loadings, n_targets):
     headings = [f"{strain} t={time}" for strain in "abcd" for time in TIMES]
     whole = _measure(loadings, len(headings), np.random.default_rng(0))
-    return Strains(whole.set_axis(headings, axis=1), loadings)
+    return Strains(whole.set_axis(headings, axis=1), loadings, n_targets)
 
 
 @pytest.fixture
 def strains():
     """Few programmes: the training samples are enough, and the noise is 0.2."""
-    return _strains(np.random.default_rng(2).normal(size=(80, 3)))
+    return _strains(np.random.default_rng(2).normal(size=(80, 3)), 12)
 
 
 @pytest.fixture
@@ -59,4 +60,4 @@ def tangled():
     """More programmes than training samples, so that knowledge from elsewhere helps."""
     rng = np.random.default_rng(3)
     module = np.arange(300) % 30
-    return _strains(0.35 * np.eye(30)[module] * rng.uniform(0.7, 1.3, (300, 1)))
+    return _strains(0.35 * np.eye(30)[module] * rng.uniform(0.7, 1.3, (300, 1)), 30)

@@ -69,6 +69,17 @@ def test_order_and_threads_change_no_bit(strains, method):
     assert list(second.values.index) == [g for g in shuffled[0].index if g in strains.truth.index]
 
 
+@pytest.mark.parametrize("method", ["adaptive", "gustafsson"])
+def test_the_error_estimate_tells_noise_from_signal(strains, method):
+    strains.whole.iloc[:6] = np.random.default_rng(5).normal(size=(6, 24))
+    prediction = regulyn.predict(strains.marked, method=method)
+    errors = prediction.errors
+    assert errors["r2"][:6].mean() < 0.1 and errors["r2"][6:].median() > 0.9
+    real = np.sqrt(((prediction.values - strains.truth) ** 2).mean(axis=1))
+    for part in slice(0, 6), slice(6, 12):
+        assert errors["rmse"][part].mean() == pytest.approx(real[part].mean(), rel=0.35)
+
+
 def test_held_out_predictions_ignore_their_own_series(strains):
     changed = strains.whole.copy()
     changed.iloc[:12, :6] *= -3

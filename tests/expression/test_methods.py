@@ -1,6 +1,7 @@
 """Each method against an independent answer."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import linprog
 from scipy.stats import spearmanr
@@ -12,7 +13,7 @@ from regulyn.expression import METHODS
 from regulyn.expression.baselines import AbsoluteDeviations, rates
 from regulyn.expression.gustafsson import ElasticNets
 from regulyn.expression.study import Samples, Source, Study
-from regulyn.expression.tuning import mean_spearman
+from regulyn.expression.tuning import spearman_by_sample
 
 
 def centred_parts(strains):
@@ -105,8 +106,24 @@ def test_gustafssons_fit_has_weighted_external_rows_and_shared_tf_penalties():
     np.testing.assert_allclose(coef, peer.coef_ / (1 - 0.7 * share), atol=1e-4)
 
 
-def test_mean_spearman_skips_constant_samples_and_missing_values():
+def test_spearman_skips_constant_samples_and_missing_values():
     predicted, measured = np.random.default_rng(0).normal(size=(2, 20, 4)).round(1)
     measured[:, 0], measured[3, 1] = 0, np.nan
     each = [spearmanr(predicted[:, k], measured[:, k], nan_policy="omit")[0] for k in (1, 2, 3)]
-    assert mean_spearman(predicted, measured) == pytest.approx(np.mean(each))
+    assert spearman_by_sample(predicted, measured) == pytest.approx(each)
+
+
+@pytest.mark.parametrize("method", ["adaptive", "gustafsson"])
+@pytest.mark.parametrize("kind", ["external", "prior"])
+def test_a_telling_source_earns_weight_and_a_shuffled_one_does_not(tangled, method, kind):
+    genes = tangled.whole.index
+    shuffled = np.random.default_rng(0).permutation(genes)
+    if kind == "external":
+        sources = [tangled.elsewhere(), tangled.elsewhere().set_axis(shuffled)]
+    else:
+        factors = [f"TF{module}" for module in tangled.loadings.argmax(axis=1)]
+        sources = [pd.DataFrame({"source": factors, "target": to}) for to in (genes, shuffled)]
+    alone = regulyn.predict(tangled.marked, method=method)
+    helped = regulyn.predict(tangled.marked, method=method, **{kind: sources})
+    assert helped.source_weights.iloc[0] > 0 == helped.source_weights.iloc[1]
+    assert tangled.rmse(helped.values) < tangled.rmse(alone.values)

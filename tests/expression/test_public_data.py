@@ -1,7 +1,7 @@
 """Accuracy on the DREAM3 expression challenge, and on genes hidden in its other strains."""
 
 import pytest
-from hidden_genes import CHALLENGE, GOLD, yeast_sources
+from hidden_genes import CHALLENGE, GOLD, strain, yeast_sources
 
 import regulyn
 
@@ -18,3 +18,13 @@ def test_published_figures_are_reproduced(public_data, method, published):
 def test_the_default_beats_the_paper(public_data):
     assert spearman(public_data) >= 0.68
     assert spearman(public_data, **yeast_sources(public_data)) >= 0.70
+
+
+@pytest.mark.parametrize("name", ["gcn4", "leu3"])
+def test_the_default_is_best_on_hidden_genes(public_data, name):
+    tasks = [strain(public_data, name, seed) for seed in range(3)]
+    default, paper, knn = (
+        sum(1 - task.spearman(task.predict(method=method)) for task in tasks)
+        for method in ("adaptive", "gustafsson", "knn")
+    )
+    assert default < min(paper, 0.7 * knn)

@@ -9,11 +9,14 @@ from regulyn.data import Floats, Ints
 from regulyn.errors import InputError
 from regulyn.execution import Runner, Tick
 from regulyn.expression.components import centre
-from regulyn.expression.fitting import Linear, Model, Plan
+from regulyn.expression.fitting import EVERY, Linear, Model, Plan
 from regulyn.expression.study import Samples, Study, alike
 from regulyn.expression.tuning import tune
 from regulyn.linear_model import checks
 from regulyn.linear_model.problem import Problem, Settings
+
+Sparse = tuple[Ints | slice, Floats]
+"""Features, and a row of coefficients for each."""
 
 
 class _Plain:
@@ -39,7 +42,7 @@ class _Plain:
             for (features, coefs), mean in zip(self.solve_centred(x, y, tick), y_means, strict=True)
         ]
 
-    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[tuple[Ints, Floats]]:
+    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[Sparse]:
         raise NotImplementedError
 
 
@@ -61,16 +64,16 @@ class Neighbours(_Plain):
 class LeastL2(_Plain):
     """The perfect fit of least L2 norm."""
 
-    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[tuple[Ints, Floats]]:
+    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[Sparse]:
         coefs = np.linalg.lstsq(x, y, rcond=1e-10)[0]
-        return [(np.arange(x.shape[1]), coef[:, None]) for coef in coefs.T]
+        return [(EVERY, coef[:, None]) for coef in coefs.T]
 
 
 @dataclass(frozen=True)
 class LeastL1(_Plain):
     """The perfect fit of least L1 norm, which is where the lasso's path ends."""
 
-    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[tuple[Ints, Floats]]:
+    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[Sparse]:
         problem = Problem(
             x,
             y,
@@ -91,7 +94,7 @@ class AbsoluteDeviations(_Plain):
     block_size: ClassVar[int] = 5
     n_candidates: ClassVar[int] = 8
 
-    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[tuple[Ints, Floats]]:
+    def solve_centred(self, x: Floats, y: Floats, tick: Tick) -> list[Sparse]:
         return [self._path(x, target, tick) for target in y.T]
 
     def _path(self, x: Floats, y: Floats, tick: Tick) -> tuple[Ints, Floats]:

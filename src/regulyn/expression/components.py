@@ -4,15 +4,18 @@ import numpy as np
 
 from regulyn.data import Floats
 
-_RANK = 64
 _IMPUTING_RANK = 20
 
 
-def components(centred: Floats, rank: int = _RANK) -> tuple[Floats, Floats]:
+def components(centred: Floats, rank: int) -> tuple[Floats, Floats]:
     """The leading directions among the rows, by (row, component), and their sums of squares.
 
-    Subspace iteration from the most variable columns; exact when `rank` covers a whole side.
+    Exact for a few rows; for many, by subspace iteration from the most variable columns.
     """
+    if len(centred) <= 4 * rank:
+        squares, directions = np.linalg.eigh(centred @ centred.T)
+        count = min(rank, centred.shape[1])
+        return directions[:, ::-1][:, :count].copy(), np.maximum(squares[::-1][:count], 0)
     spread = np.einsum("ij,ij->j", centred, centred)
     basis = np.linalg.qr(centred[:, np.argsort(-spread, kind="stable")[:rank]])[0]
     if rank < min(centred.shape):

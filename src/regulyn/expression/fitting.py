@@ -11,12 +11,14 @@ from regulyn.execution import Block, Runner, Tick, split
 from regulyn.expression.study import Fold, Samples, Study
 
 MAIN_PREDICTORS = 10
+EVERY = slice(None)
+"""As the features of a model that uses them all."""
 
 
 class Linear(NamedTuple):
     """Linear models of one target. `coefs` has a row for each of `features` and a column each."""
 
-    features: Ints
+    features: Ints | slice
     coefs: Floats
     intercepts: Floats
 
@@ -105,8 +107,9 @@ def _conclude(
             best = mean_squared_errors(inner, study.targets.T[targets, None]).argmin(axis=1)
         outer = cross_validate(blind, study, [(train, test)], targets, tick)
         held_out[:, test] = outer[np.arange(len(targets)), best][:, test]
+    spreads = study.training.values.std(axis=0)
     final = [
-        _summary(study, new, fit, candidate)
+        _summary(spreads, new, fit, candidate)
         for (fit,), candidate in zip(
             model.fit(study, study.rows, targets, tick), chosen[targets], strict=True
         )
@@ -114,15 +117,16 @@ def _conclude(
     return {"held_out": held_out} | {key: np.array([row[key] for row in final]) for key in final[0]}
 
 
-def _summary(study: Study, new: Floats, fit: Linear, candidate: int) -> dict[str, Array]:
+def _summary(spreads: Floats, new: Floats, fit: Linear, candidate: int) -> dict[str, Array]:
     """A final fit's predictions, and the predictors that move it most, padded with zeros."""
     coef = fit.coefs[:, candidate]
-    sway = np.abs(coef) * study.training.values[:, fit.features].std(axis=0)
-    main = np.argsort(-sway, kind="stable")[:MAIN_PREDICTORS]
+    sway = np.abs(coef) * spreads[fit.features]
+    main = np.flatnonzero(sway >= np.sort(sway)[-MAIN_PREDICTORS:].min(initial=np.inf))
+    main = main[np.argsort(-sway[main], kind="stable")[:MAIN_PREDICTORS]]
     padding = (0, MAIN_PREDICTORS - len(main))
     return {
-        "values": (new[:, fit.features] * coef).sum(axis=1) + fit.intercepts[candidate],
-        "predictors": np.pad(fit.features[main], padding),
+        "values": new[:, fit.features] @ coef + fit.intercepts[candidate],
+        "predictors": np.pad(np.arange(len(spreads))[fit.features][main], padding),
         "coefficients": np.pad(coef[main], padding),
         "n_predictors": np.array(np.count_nonzero(coef)),
     }

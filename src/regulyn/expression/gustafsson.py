@@ -9,7 +9,7 @@ from regulyn.execution import Runner, Tick
 from regulyn.expression.components import centre
 from regulyn.expression.fitting import Linear, Plan
 from regulyn.expression.study import Source, Study, alike
-from regulyn.expression.tuning import Tuned, tune
+from regulyn.expression.tuning import EVIDENCE_FOR_SOURCE, Tuned, is_clear_gain, tune
 from regulyn.linear_model import checks
 from regulyn.linear_model.problem import Path, Problem, Settings
 
@@ -18,8 +18,6 @@ SMALLEST_ALPHA = 0.003
 """As a share of the largest."""
 _ROW_WEIGHTS = (0.003, 0.03, 0.3)
 _PRIOR_STRENGTHS = (0.3, 0.6, 0.9)
-_LEAST_GAIN = 1e-3
-"""What a source must add to the score to count as helping."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ def plan(study: Study, runner: Runner, *, n_alphas: int = 100) -> Plan:
         search.best_weight(source, _coarse(study.sources[source])) for source in range(n_sources)
     ]
     before = search.model
-    for source in sorted(range(n_sources), key=lambda source: -first[source][0]):
+    for source in sorted(range(n_sources), key=lambda source: -first[source][0].score):
         coarse = _coarse(study.sources[source])
         found = first[source] if search.model is before else search.best_weight(source, coarse)
         search.consider(source, *found)
@@ -112,20 +110,21 @@ class _Search:
         self._study, self._runner = study, runner
         self._choose_ratios(model, "Choosing penalties")
 
-    def best_weight(self, source: int, weights: tuple[float, ...]) -> tuple[float, float]:
-        """The best score among these weights of a source, and its weight."""
+    def best_weight(self, source: int, weights: tuple[float, ...]) -> tuple[Tuned, float]:
+        """The best result among these weights of a source, and its weight."""
         name = self._study.sources[source].name
-        return max(
-            (self._tune(self._with(source, weight), f"Trying {name} at {weight:.2g}").score, weight)
+        tried = [
+            (self._tune(self._with(source, weight), f"Trying {name} at {weight:.2g}"), weight)
             for weight in weights
-        )
+        ]
+        return max(tried, key=lambda pair: pair[0].score)
 
-    def consider(self, source: int, score: float, weight: float) -> None:
+    def consider(self, source: int, tuned: Tuned, weight: float) -> None:
         """If the source helps, refines its weight, and searches around each l1 ratio again."""
-        if score < self.tuned.score + _LEAST_GAIN:
+        if not is_clear_gain(tuned.scores - self.tuned.scores, EVIDENCE_FOR_SOURCE):
             return
-        finer = _finer(self._study.sources[source], weight)
-        _, weight = max((score, weight), self.best_weight(source, finer))
+        finer, finer_weight = self.best_weight(source, _finer(self._study.sources[source], weight))
+        weight = finer_weight if finer.score > tuned.score else weight
         place = np.searchsorted(L1_RATIOS, self.model.l1_ratios)
         nearby = L1_RATIOS[np.clip(place, 1, len(L1_RATIOS) - 2) + np.array([-1, 0, 1])]
         model = replace(self._with(source, weight), l1_ratios=nearby)

@@ -3,7 +3,7 @@
 In a new sample the genes' deviations from their means are taken as jointly normal. Their
 covariance is built from the training samples and the sources, and each neighbour carries noise
 that grows steeply as its correlation with the target falls. The prediction is the target's
-conditional mean, which is linear in the neighbours.
+conditional mean. The process is centred on the background, which all genes inform.
 """
 
 from __future__ import annotations
@@ -15,16 +15,16 @@ import numpy as np
 
 from regulyn.data import Floats, Ints
 from regulyn.execution import Tick
-from regulyn.expression.components import centre, components
-from regulyn.expression.fitting import Linear
+from regulyn.expression.components import centre
+from regulyn.expression.fitting import EVERY, Linear
+from regulyn.expression.profiles import TINY, Profiles
 from regulyn.expression.study import Study, unit_rows
 
 NEIGHBOURS = 96
-_SIZE_MISMATCH = 0.2
+_SIZE_MISMATCH = 0.3
 """How much it counts against a neighbour to vary more, or less, than the target."""
-_LOCALITY = 4.0
+_LOCALITY = 6.0
 """How quickly the curved part of the covariance fades as two genes' correlation falls."""
-_TINY = 1e-100
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class Adaptive:
 
     Attributes:
         weights: How much each source's similarity between two genes counts beside their own.
-        noise: The neighbours' noise, relative to their variance.
+        noise: The neighbours' noise, relative to the variance that the best one leaves unexplained.
+        background: How freely the background follows a new sample; 0 leaves it out.
         whitening: From 0 to 1: how far the strongest patterns among the samples are evened out
             before covariances are taken, so that the weaker ones count too.
         curvature: The weight of a covariance that only very similar genes share.
@@ -43,23 +44,28 @@ class Adaptive:
     """
 
     weights: tuple[float, ...]
-    noise: float = 4e-3
+    noise: float = 0.05
+    background: float = 1.0
     whitening: float = 0.5
     curvature: float = 0.4
     sharpness: float = 8.0
     match_whitening: float = 0.5
     opposition: float = 0.25
+    block_size: int = 64
 
-    block_size: ClassVar[int] = 64
     n_candidates: ClassVar[int] = 1
 
     def fit(self, study: Study, rows: Ints, targets: Ints, tick: Tick) -> list[list[Linear]]:
-        around = Neighbourhoods(Profiles(study, rows), targets, self, tick)
-        coefs = around.coefficients(self)
-        intercepts = around.means[:, -1] - (around.means[:, :-1] * coefs).sum(axis=1)
+        profiles = Profiles(study, rows)
+        around = Neighbourhoods(profiles, targets, self, tick)
+        near, broad = around.coefficients(self)
+        coefs = broad @ profiles.background(self.weights).loadings.T
+        intercepts = around.means[:, -1] - (around.means[:, :-1] * near).sum(axis=1)
+        intercepts -= coefs @ profiles.means
+        coefs[np.arange(len(targets))[:, None], around.features] += near
         return [
-            [Linear(features, coef[:, None], np.array([intercept]))]
-            for features, coef, intercept in zip(around.features, coefs, intercepts, strict=True)
+            [Linear(EVERY, coef[:, None], np.array([intercept]))]
+            for coef, intercept in zip(coefs, intercepts, strict=True)
         ]
 
     def affinity(self, correlations: Floats, similarities: list[Floats], sizes: Floats) -> Floats:
@@ -73,26 +79,6 @@ class Adaptive:
         pooled = correlations + sum(w * part for w, part in zip(weights, similarities, strict=True))
         mismatch = _SIZE_MISMATCH * np.abs(np.log(sizes))
         return np.asarray(np.log(np.abs(pooled) + 1e-9) - self.opposition * (pooled < 0) - mismatch)
-
-
-class Profiles:
-    """The predictors in some training samples, centred, with their principal components."""
-
-    def __init__(self, study: Study, rows: Ints) -> None:
-        self.study, self.rows = study, rows
-        values = study.training.values[rows]
-        self.means = values.mean(axis=0)
-        centred = values - self.means
-        self._directions, squares = components(centred)
-        self._strengths = squares + 0.3 * np.median(squares) + 1e-9 * squares[0] + _TINY
-        self.by_gene = np.ascontiguousarray(centred.T)
-
-    def whitened(self, profiles: Floats, whitening: float) -> Floats:
-        """Shrinks the leading components toward the last. Profiles lie along the last axis."""
-        cuts = 1 - (self._strengths[-1] / self._strengths) ** (whitening / 2)
-        flat = profiles.reshape(-1, profiles.shape[-1])
-        shrunk = flat - (flat @ self._directions * cuts) @ self._directions.T
-        return np.asarray(shrunk).reshape(profiles.shape)
 
 
 class Neighbourhoods:
@@ -115,9 +101,21 @@ class Neighbourhoods:
         self._by_whitening: dict[float, tuple[Floats, Floats, Floats]] = {}
         self._by_source: dict[int, Floats] = {}
 
-    def coefficients(self, settings: Adaptive) -> Floats:
-        """By (target, neighbour)."""
+    def coefficients(self, settings: Adaptive) -> tuple[Floats, Floats]:
+        """By (target, neighbour), and by (target, component) for what the neighbours leave over."""
         self._tick(0)
+        near = self._on_neighbours(settings)
+        background = self._profiles.background(settings.weights)
+        contrast = np.column_stack([-near, np.ones(len(near))])[:, None]
+        left = [(contrast @ self._values)[:, 0] @ self._profiles.directions]
+        for number in background.sets:
+            predictors, targets = self._profiles.study.sources[number].loadings
+            own = targets[self._targets]
+            explained = (near[:, None] @ predictors[self.features])[:, 0]
+            left.append((own - explained) * own.any(axis=1, keepdims=True))
+        return near, background.coefficients(np.hstack(left), settings.background, settings.weights)
+
+    def _on_neighbours(self, settings: Adaptive) -> Floats:
         used = [source for source, weight in enumerate(settings.weights) if weight]
         sizes, correlations, _ = self._moments(settings.match_whitening)
         affinity = settings.affinity(
@@ -126,17 +124,19 @@ class Neighbourhoods:
             sizes[:, :-1] / sizes[:, -1:],
         )
         worth = np.exp(settings.sharpness * (affinity - affinity.max(axis=1, keepdims=True)))
+        unexplained = 1 - (correlations[:, -1, :-1] ** 2).max(axis=1, keepdims=True)
+        noise = settings.noise * np.maximum(unexplained, 1e-6)
 
         # The covariance is solved for in units of each gene's size.
         sizes, correlations, curved = self._moments(settings.whitening)
         covariance = correlations + settings.curvature * curved
         for source in used:
             covariance += settings.weights[source] * self._similarities(source)
-        signal = np.maximum(worth * (sizes[:, :-1] / sizes[:, -1:]) ** 2, _TINY)
+        signal = np.maximum(worth * (sizes[:, :-1] / sizes[:, -1:]) ** 2, TINY)
         diagonal = np.arange(self.features.shape[1])
-        covariance[:, diagonal, diagonal] += settings.noise * signal.sum(1, keepdims=True) / signal
+        covariance[:, diagonal, diagonal] += noise * signal.sum(1, keepdims=True) / signal
         coefs = np.linalg.solve(covariance[:, :-1, :-1], covariance[:, :-1, -1:])[..., 0]
-        varies = sizes > _TINY
+        varies = sizes > TINY
         return np.where(varies[:, :-1] & varies[:, -1:], coefs * sizes[:, -1:] / sizes[:, :-1], 0)
 
     def _nearest(self, centred: Floats, settings: Adaptive) -> Ints:
@@ -177,7 +177,7 @@ class Neighbourhoods:
 
 
 def _sizes(profiles: Floats) -> Floats:
-    return np.asarray(np.maximum(np.sqrt(np.einsum("...i,...i", profiles, profiles)), _TINY))
+    return np.asarray(np.maximum(np.sqrt(np.einsum("...i,...i", profiles, profiles)), TINY))
 
 
 def _products(units: Floats) -> Floats:

@@ -10,12 +10,14 @@ import numpy as np
 from scipy import sparse
 
 from regulyn.data import Floats, Ints, Mask
+from regulyn.expression.components import components
 
 Fold = tuple[Ints, Ints]
 """Training rows and held-out rows."""
 
 MAX_FOLDS = 5
 MAX_INNER_FOLDS = 3
+_SOURCE_RANK = 64
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,12 @@ class Source:
     @cached_property
     def unit_predictors(self) -> Floats:
         return unit_rows(self.predictors).astype(np.float32)
+
+    @cached_property
+    def loadings(self) -> tuple[Floats, Floats]:
+        """The predictors and the targets on the leading principal components."""
+        directions, _ = components(self.predictors.T, _SOURCE_RANK)
+        return self.predictors @ directions, self.targets @ directions
 
     def similarities(self, targets: Ints) -> Floats:
         """By (target, predictor): the correlation in an external set, or the share of TFs."""

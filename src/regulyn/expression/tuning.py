@@ -17,6 +17,8 @@ from regulyn.expression.study import Study, unit_rows
 
 FEWEST_RANKED = 10
 """With fewer targets their ranks say little, and squared error decides alone."""
+EVIDENCE_FOR_SOURCE = 2.0
+"""By how many standard errors a source must improve held-out results to get any weight."""
 _PANEL = 100
 """The most targets that are ranked against each other, which keeps the search linear in them."""
 _NEARBY = np.array([0, -0.04, 0.04, -0.08, 0.08])
@@ -25,11 +27,25 @@ _NEARBY = np.array([0, -0.04, 0.04, -0.08, 0.08])
 
 @dataclass(frozen=True)
 class Tuned:
-    """Each target's candidate, its held-out predictions, and a score that is better when higher."""
+    """Each target's candidate and held-out predictions.
+
+    `scores` are better when higher. There is one per sample or, for a few targets, per value.
+    """
 
     chosen: Ints
     held_out: Floats
-    score: float
+    scores: Floats
+
+    @property
+    def score(self) -> float:
+        return float(self.scores.sum() / max(len(self.scores), 1))
+
+
+def is_clear_gain(gains: Floats, standard_errors: float) -> bool:
+    """Whether paired differences are above 0 by so many standard errors of their mean."""
+    if len(gains) < 2:
+        return False
+    return bool(gains.mean() > standard_errors * gains.std(ddof=1) / np.sqrt(len(gains)) + 1e-6)
 
 
 def tune(model: Model, n_alphas: int, study: Study, runner: Runner, step: str) -> Tuned:
@@ -42,22 +58,24 @@ def tune(model: Model, n_alphas: int, study: Study, runner: Runner, step: str) -
     picks = errors.argmin(axis=1)
     if len(measured) < FEWEST_RANKED:
         variances = np.nanvar(measured, axis=1)
-        score = -np.mean(errors[every, picks] / np.where(variances > 0, variances, 1))
+        squares = (predictions[every, picks] - measured) ** 2
+        scores = -squares / np.where(variances > 0, variances, 1)[:, None]
+        scores = scores[~np.isnan(scores)]
     else:
         for panel in np.array_split(every, -(-len(every) // _PANEL)):
             picks[panel] = _raise_spearman(predictions[panel], measured[panel], picks[panel])
-        score = mean_spearman(predictions[every, picks], measured)
-    return Tuned(found["candidates"][every, picks], predictions[every, picks], float(score))
+        scores = spearman_by_sample(predictions[every, picks], measured)
+    return Tuned(found["candidates"][every, picks], predictions[every, picks], scores)
 
 
-def mean_spearman(predicted: Floats, measured: Floats) -> float:
-    """The mean over samples, of tables by (target, sample). Constant samples have none."""
+def spearman_by_sample(predicted: Floats, measured: Floats) -> Floats:
+    """Of tables by (target, sample). Samples whose measured values are all equal are left out."""
     unknown = np.isnan(predicted + measured)
     ours, theirs = (
         _centred_ranks(np.where(unknown, np.nan, part)) for part in (predicted, measured)
     )
     correlations = (unit_rows(ours.T) * unit_rows(theirs.T)).sum(axis=1)
-    return float(correlations.sum() / max(theirs.any(axis=0).sum(), 1))
+    return np.asarray(correlations[theirs.any(axis=0)])
 
 
 def _centred_ranks(values: Floats) -> Floats:
