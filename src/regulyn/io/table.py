@@ -62,7 +62,7 @@ class Table:
         if is_plain:
             codes, distinct = pd.factorize(cells)
         else:
-            codes, distinct = cells.cat.codes.to_numpy(np.intp), cells.cat.categories
+            codes, distinct = np.asarray(cells.cat.codes), cells.cat.categories
         return np.array([*map(as_label, distinct.tolist()), ""], dtype=object)[codes]
 
     def numbers(self, column: int) -> tuple[Floats, Mask]:
