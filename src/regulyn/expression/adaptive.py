@@ -18,6 +18,7 @@ GRIDS = {
     "background": (0.0, 0.06, 0.25, 1.0, 4.0),
     "whitening": (0.0, 0.5, 1.0),
     "curvature": (0.0, 0.1, 0.4, 1.6),
+    "individuality": (0.0, 0.1, 0.3, 1.0, 3.0),
     "sharpness": (0.0, 2.0, 4.0, 8.0, 16.0, 32.0),
     "match_whitening": (0.0, 0.5),
     "opposition": (0.0, 0.25),
@@ -84,11 +85,10 @@ class _Search:
             if picking != picked_by:
                 picked_by = picking
                 self._pick_neighbours()
-            for name, grid in GRIDS.items():
-                options = [replace(self._best, **{name: value}) for value in grid]  # type: ignore[arg-type]
-                self._walk(options)
             for source in range(len(start.weights)):
                 self._walk_source(source)
+            for name in GRIDS:
+                self._walk_setting(name)
             if self._best == start:
                 break
         return self._best
@@ -98,7 +98,12 @@ class _Search:
         for fold in self._folds:
             fold.pick_neighbours(self._best, self._tick)
 
+    def _walk_setting(self, name: str) -> None:
+        self._walk([replace(self._best, **{name: value}) for value in GRIDS[name]])  # type: ignore[arg-type]
+
     def _walk_source(self, source: int) -> None:
+        # Even a meaningless source adds to each gene's own variance, which must earn it nothing.
+        self._walk_setting("individuality")
         weights = self._best.weights
         options = [
             replace(self._best, weights=(*weights[:source], weight, *weights[source + 1 :]))

@@ -38,6 +38,7 @@ class Adaptive:
         whitening: From 0 to 1: how far the strongest patterns among the samples are evened out
             before covariances are taken, so that the weaker ones count too.
         curvature: The weight of a covariance that only very similar genes share.
+        individuality: The variance that a gene shares with no other, however near.
         sharpness: The power of a neighbour's correlation by which its noise falls.
         match_whitening: The whitening for those correlations.
         opposition: How much a negative correlation is marked down, as a logarithm.
@@ -48,6 +49,7 @@ class Adaptive:
     background: float = 1.0
     whitening: float = 0.5
     curvature: float = 0.4
+    individuality: float = 0.0
     sharpness: float = 8.0
     match_whitening: float = 0.5
     opposition: float = 0.25
@@ -135,6 +137,7 @@ class Neighbourhoods:
         signal = np.maximum(worth * (sizes[:, :-1] / sizes[:, -1:]) ** 2, TINY)
         diagonal = np.arange(self.features.shape[1])
         covariance[:, diagonal, diagonal] += noise * signal.sum(1, keepdims=True) / signal
+        covariance[:, diagonal, diagonal] += settings.individuality
         coefs = np.linalg.solve(covariance[:, :-1, :-1], covariance[:, :-1, -1:])[..., 0]
         varies = sizes > TINY
         return np.where(varies[:, :-1] & varies[:, -1:], coefs * sizes[:, -1:] / sizes[:, :-1], 0)
