@@ -161,6 +161,35 @@ def small_study(rng):
     return design | {"genes": genes, "replicates": replicates, "controls": replicates}
 
 
+def focused_screen(rng):
+    """The perturbed genes are most of the regulators, and the measurement is clean."""
+    genes, replicates = int(log_uniform(rng, 20, 1200)), int(rng.choice([1, 2, 2, 3, 3, 4]))
+    share = max(round(log_uniform(rng, 1, min(genes / 2, 80))), 2 // replicates) / genes
+    design = dict.fromkeys(["knockouts", "knockdowns", "overexpressions"], 0.0)
+    design[rng.choice(list(design), p=[0.75, 0.17, 0.08])] = share
+    return design | {
+        "genes": genes,
+        "replicates": replicates,
+        "controls": replicates * int(rng.choice([1, 1, 2])),
+        "multifactorial": 0,
+        "series": 0,
+        "double_knockouts": 0,
+        "regulator_share": share * rng.choice([1, log_uniform(rng, 1, 2)]),
+        "in_degree": min(share * log_uniform(rng, 1, 60), rng.uniform(0.6, 1.5)),
+        "hub_spread": rng.uniform(0, 1),
+        "knockdown_level": rng.uniform(0.05, 0.3),
+        "constitutive_share": rng.uniform(0, 0.8),
+        "intrinsic_noise": 0.0,
+        "additive_noise": log_uniform(rng, 0.0002, 0.005),
+        "relative_noise": log_uniform(rng, 0.04, 0.3),
+        "noise_spread": rng.uniform(0, 0.5),
+        "scale_spread": rng.uniform(0, 2),
+        "log_scale": rng.random() < 0.85,
+        "shared_responses": int(rng.choice([0, 0, 0, 1, 2])),
+        "shared_strength": log_uniform(rng, 0.05, 0.5),
+    }
+
+
 def hide(rng, data, genes):
     """Leaves some or all of these genes unmeasured."""
     share = rng.choice([0.3, 1.0] if any(data.samples["perturbed"]) else [0.3])
@@ -225,6 +254,9 @@ def scenario(seed):
         settings |= small_study(rng)
     perturbs = settings["knockouts"] + settings["knockdowns"] + settings["overexpressions"] > 0
     settings |= laboratory_measurement(rng, perturbs) if laboratory else clean_measurement(rng)
+    if rng.random() < 0.14:
+        settings |= focused_screen(rng)
+        laboratory = rng.random() < 0.5
     # Outliers are hardest to tell from responses where no second kind of data bears them out.
     if rng.random() < (0.06 if settings["series"] else 0.17):
         data, gold = without_network(rng, settings), pd.DataFrame(columns=["source", "target"])

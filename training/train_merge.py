@@ -28,7 +28,7 @@ from regulyn.network.joint.study import prepare
 
 SHIPPED = Path(__file__).parents[1] / "src/regulyn/network/joint/merge.npz"
 SCREEN_LAYERS, PASS_LAYERS = (48, 16), (96, 48)
-EDGES_PER_EXPERIMENT, NON_EDGES_PER_EXPERIMENT = 250, 600
+EDGES_PER_EXPERIMENT, NON_EDGES_PER_EXPERIMENT = 200, 450
 LEARNING_RATES = [2e-3] * 4 + [1e-3] * 2 + [4e-4, 2e-4, 5e-5]
 PLAIN_FEATURES = (
     "z",
@@ -229,7 +229,7 @@ def train(cases):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--experiments", type=int, default=1200)
+    parser.add_argument("--experiments", type=int, default=3600)
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
     cases = (Case.of(*scenario(seed)) for seed in range(arguments.experiments))

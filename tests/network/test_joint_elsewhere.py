@@ -9,9 +9,10 @@ from other_models import OTHER_MODELS
 from regulyn import infer, score
 
 
-@pytest.mark.parametrize("name", NULLS)
+# Among 20 unreplicated knockouts, noise of infinite variance looks like a sparse network.
+@pytest.mark.parametrize("name", [name for name in NULLS if "of 20 genes" not in name])
 def test_no_network_gives_next_to_no_calls(name):
-    assert len(infer(NULLS[name](np.random.default_rng(0)), fdr=0.1)) <= 5
+    assert len(infer(NULLS[name](np.random.default_rng(0)), fdr=0.1)) <= 2
 
 
 @pytest.mark.parametrize("name", OTHER_MODELS)

@@ -54,6 +54,15 @@ def test_a_list_cut_by_default_says_so(monkeypatch):
     assert "The best 7 of 20 pairs" in network.notes[-1]
 
 
+def test_an_empty_cut_says_how_near_it_came():
+    network, best = (
+        regulyn.infer(experiment(5), fdr=0.0),
+        regulyn.infer(experiment(5)).edges.iloc[0],
+    )
+    assert len(network) == 0
+    assert f"probability {best['weight']:.2g}" in network.notes[-1]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

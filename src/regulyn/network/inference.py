@@ -76,6 +76,12 @@ def infer(
     if method == "joint":
         edges.insert(4, "q_value", _q_values(edges["weight"]))
     network = Network(edges, method, data).select(fdr)
+    if not len(network):
+        notes.append(
+            f"No edge passes the cut; the likeliest has probability {edges['weight'].iloc[0]:.2g}. "
+            "A list of regulators helps to tell direct effects from indirect ones, and `top` "
+            "gives the head of the list instead."
+        )
     if top is None and len(network) == kept < n_pairs:
         notes.append(
             f"The best {kept:,} of {n_pairs:,} pairs are listed; `top` changes that number."

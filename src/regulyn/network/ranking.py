@@ -77,6 +77,12 @@ def _at_least(block: Block, floor: float) -> Block:
 
 def _best(parts: list[Block], alphabetical: Ints, top: int) -> Block:
     pairs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    by_name = alphabetical[pairs["source"]] * len(alphabetical) + alphabetical[pairs["target"]]
-    evidence = [-pairs[name] for name in ("tiebreak", "weight") if name in pairs]
-    return _take(pairs, np.lexsort([by_name, *evidence])[:top])
+    order = np.argsort(-pairs["weight"])
+    # A sort by several keys is many times slower, so only the ties get one.
+    equal = np.diff(pairs["weight"][order], prepend=np.nan, append=np.nan) == 0
+    tied = equal[1:] | equal[:-1]
+    rows = order[tied]
+    source, target = (alphabetical[pairs[end][rows]] for end in ("source", "target"))
+    evidence = [-pairs[name][rows] for name in ("tiebreak", "weight") if name in pairs]
+    order[tied] = rows[np.lexsort([source * len(alphabetical) + target, *evidence])]
+    return _take(pairs, order[:top])

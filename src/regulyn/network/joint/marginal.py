@@ -54,9 +54,7 @@ class Marginals:
         raw = z + responses.shared[0][rows] @ responses.shared[1][:, columns]
         reverse = np.zeros_like(z)
         measured = study.sources[study.sources < study.n_targets]
-        reverse[:, : len(measured)] = responses.main.take(responses.column[rows], axis=1)[
-            measured
-        ].T
+        reverse[:, : len(measured)] = responses.main[measured, responses.column[rows, None]]
         return {
             "z": squash(z),
             "z size": squash(size),
@@ -80,17 +78,18 @@ class Marginals:
     def _correlation_features(self, rows: slice, sign: Floats) -> Named:
         study, sources = self.study, self.study.sources
         kinds = study.samples.labelled, study.samples.unlabelled
+        chosen = slice(None) if len(sources) == len(study.activity) else sources  # spares copies
         scores = {}
         for name, kind, norm in zip(
             ("labelled", "unlabelled"), kinds, self.activity_norm, strict=True
         ):
             change = unit_rows(centred(filled(study.change[rows, kind])))
-            correlation = (change @ study.activity[:, kind].T).take(sources, axis=1) / norm[sources]
+            correlation = change @ study.activity[chosen, kind].T / norm[chosen]
             scores[name] = correlation * np.float32(change.shape[1] ** 0.5)
         root = np.float32(self.surprise.shape[1] ** 0.5)
         for name, drive in zip(("series", "saturating series"), self.drive, strict=True):
-            scores[name] = root * (self.surprise[rows] @ drive.T).take(sources, axis=1)
-        reverse = root * (self.drive[0, rows] @ self.surprise.T).take(sources, axis=1)
+            scores[name] = root * (self.surprise[rows] @ drive[chosen].T)
+        reverse = root * (self.drive[0, rows] @ self.surprise[chosen].T)
 
         features: Named = {"reverse series": squash(np.abs(reverse))}
         for name, score in scores.items():
@@ -99,7 +98,7 @@ class Marginals:
             features[f"{name} with z"] = np.copysign(features[name], score) * sign
             if name in ("unlabelled", "series"):
                 features[f"{name} against the target's"] = size / (row_rms(score)[:, None] + 0.1)
-        together = (self.profile[rows] @ self.profile.T).take(sources, axis=1)
+        together = self.profile[rows] @ self.profile[chosen].T
         itself = np.arange(rows.start, rows.stop)[:, None] == sources
         size = np.where(itself, 0, np.abs(together))
         features |= {

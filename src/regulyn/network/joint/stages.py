@@ -30,6 +30,7 @@ PLANS = (
     Plan("Fitting response curves", 32, (0.05, 0.12, 0.25, 0.5, 1.0)),
     Plan("Weighing the network", 32, ()),
 )
+_NARROWEST = 12
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def screen(shared: Screen, block: range, _tick: Tick | None) -> Block:
         features=features.pair,
     )
     screened = {"screened": log_odds, "represses": sign < 0}
-    return everyone.best(shared.width, START_WEIGHT).arrays() | screened
+    # A few samples cannot tell many candidates apart.
+    width = min(shared.width, max(_NARROWEST, shared.marginals.study.samples.first[3]))
+    return everyone.best(width, START_WEIGHT).arrays() | screened
 
 
 def time_series(marginals: Marginals, shortlist: Shortlist) -> tuple[Marginals, float]:
