@@ -1,5 +1,7 @@
 """The `regulyn` command. Commands import the library when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -54,6 +56,7 @@ def main() -> None:
     """Runs the command line. Any failure ends in one paragraph, unless REGULYN_DEBUG is set."""
     # Leaving by an exception removes half-written files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # A last search for garbage would add a sixth to a short run.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # As files are.
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     try:

@@ -10,7 +10,7 @@ import pandas as pd
 from regulyn.errors import InputError
 from regulyn.io.files import FilePath
 from regulyn.io.output import ending, write_text
-from regulyn.io.tabular import CONTROL_CHARACTERS, write_table
+from regulyn.io.tabular import CONTROL_CHARACTERS, is_plain_number, number_rows, write_table
 
 _HEADERS = {
     "decoupler": ["source", "target", "weight"],
@@ -23,6 +23,7 @@ _HEADERS = {
 EDGE_FORMATS = ("native", *_HEADERS, "sif", "graphml")
 
 _TAB_SEPARATED = ("dream", "beeline", "sif")
+_EDGES_AT_ONCE = 1 << 13
 _GRAPHML_TYPES = {"f": "double", "i": "int", "u": "int", "b": "boolean"}
 
 
@@ -75,16 +76,25 @@ def _graphml(edges: pd.DataFrame) -> Iterator[str]:
     for key, (column, kind) in enumerate(zip(columns, kinds, strict=True)):
         yield f'<key id="d{key}" for="edge" attr.name="{_xml(column)}" attr.type="{kind}"/>\n'
     yield '<graph edgedefault="directed">\n'
-    nodes = {gene: _xml(gene) for gene in sorted({*edges["source"], *edges["target"]})}
+    nodes = {
+        gene: _xml(gene) for gene in sorted({*edges["source"].unique(), *edges["target"].unique()})
+    }
     yield from (f'<node id="{node}"/>\n' for node in nodes.values())
     data = "".join(f'<data key="d{key}">%s</data>' for key in range(len(columns)))
     line = f'<edge source="%s" target="%s">{data}</edge>\n'
-    cells = [edges["source"].map(nodes), edges["target"].map(nodes)]
-    for column, kind in zip(columns, kinds, strict=True):
-        cells.append(edges[column].map(_xml) if kind == "string" else edges[column])
-    # GraphML spells numbers as Java does.
-    yield from ((line % row).replace(">nan<", ">NaN<") for row in zip(*cells, strict=True))
+    for start in range(0, len(edges), _EDGES_AT_ONCE):
+        part = edges.iloc[start : start + _EDGES_AT_ONCE]
+        ends = (map(nodes.get, part[end].tolist()) for end in ("source", "target"))
+        values = (_xml_values(part[column]) for column in columns)
+        yield "".join(map(line.__mod__, zip(*ends, *values, strict=True)))
     yield "</graph>\n</graphml>\n"
+
+
+def _xml_values(column: "pd.Series[Any]") -> list[str]:
+    values = column.to_numpy()
+    if is_plain_number(values):
+        return number_rows(values[None], " ")[0].split()
+    return list(map(_xml, values))
 
 
 def _xml(text: object) -> str:

@@ -61,8 +61,7 @@ def _lines(
     kinds = list(zip(frame.dtypes, frame.columns.isin(rounded), strict=True))
     for (dtype, is_rounded), places in groupby(range(len(kinds)), kinds.__getitem__):
         run = frame.iloc[:, list(places)]
-        # JSON has no infinity.
-        if dtype in _NUMBERS and not np.isinf(numbers := run.to_numpy()).any():
+        if dtype in _NUMBERS and is_plain_number(numbers := run.to_numpy()):
             fits = is_rounded and dtype.kind == "f" and not (np.abs(numbers) > 1e38).any()
             runs.append(numbers.astype(np.float32) if fits else numbers)
             continue
@@ -73,11 +72,18 @@ def _lines(
     step = max(_CELLS_AT_ONCE // max(len(kinds), 1), 1)
     for start in range(0, len(frame), step):
         parts = (run[start : start + step] for run in runs)
-        texts = [part.tolist() if part.ndim == 1 else _rows(part, separator) for part in parts]
+        texts = [
+            part.tolist() if part.ndim == 1 else number_rows(part, separator) for part in parts
+        ]
         yield "\n".join(map(separator.join, zip(*texts, strict=True))) + "\n"
 
 
-def _rows(numbers: Array, separator: str) -> list[str]:
+def is_plain_number(values: Array) -> bool:
+    """Whether `number_rows` can write these. It goes through JSON, which has no infinity."""
+    return values.dtype in _NUMBERS and not np.isinf(values).any()
+
+
+def number_rows(numbers: Array, separator: str) -> list[str]:
     """Each row as text, with the fewest digits that read back as the same numbers."""
     text = orjson.dumps(np.ascontiguousarray(numbers), option=orjson.OPT_SERIALIZE_NUMPY).decode()
     text = text.replace("null", "NaN") if "n" in text else text
