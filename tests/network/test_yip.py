@@ -193,3 +193,10 @@ def test_the_papers_figures_at_size_10(public_data):
         first = regulyn.metrics.curves(table[table["batch"] == 1], gold)
         assert first["precision"].iloc[-1] * len(first) == pytest.approx(correct, abs=1.1)
     assert np.mean(aurocs) > 0.850 - 0.03
+
+
+def test_zscore_lists_every_pair_when_only_some_unperturbed_sources_are_scored(monkeypatch):
+    data = regulyn.simulate(20, knockouts=0.2, knockdowns=0.0, series=0).experiment
+    whole = regulyn.infer(data, "zscore").edges
+    monkeypatch.setattr("regulyn.network.zscore._FILLING_PAIRS", 45)
+    pd.testing.assert_frame_equal(regulyn.infer(data, "zscore").edges, whole)

@@ -10,6 +10,7 @@ from regulyn.io.anndata import dense, gene_annotation, open_anndata
 from regulyn.io.delimited import Source
 from regulyn.io.design import match_perturbed
 from regulyn.io.expression import choose_names, distinct_names, match_sheet
+from regulyn.io.limits import check_limit
 from regulyn.io.names import NameIndex
 from regulyn.io.numbers import MISSING
 from regulyn.io.part import Part
@@ -53,7 +54,7 @@ def read_cells(
         if scale == "auto":
             by_name = np.argsort(sheet["sample"].to_numpy(), kind="stable")
             scale = guess_scale(dense(values[by_name[:: len(sheet) // 200 + 1]], name))
-        values, sheet = _pool(values, sheet, scale == "counts", notes)
+        values, sheet = _pool(values, sheet, scale == "counts", name, notes)
     values = dense(values, name)
     return Part(name, distinct_names(genes, values, notes), values, sheet), scale
 
@@ -96,11 +97,9 @@ def _are_single_cells(sheet: pd.DataFrame) -> bool:
 
 
 def _pool(
-    values: Any, sheet: pd.DataFrame, are_counts: bool, notes: list[str]
+    values: Any, sheet: pd.DataFrame, are_counts: bool, name: str, notes: list[str]
 ) -> tuple[Floats, pd.DataFrame]:
     """Sums counts, or averages other values, over pools of about equal size and so equal noise."""
-    from scipy import sparse
-
     if _typical_size(_groups(sheet, DESIGN)) < _CELLS_PER_GROUP:
         notes.append("The batches hold too few cells of each perturbation, so they were pooled.")
         sheet = sheet.assign(batch="")
@@ -116,9 +115,7 @@ def _pool(
     counts = (sizes / pool_size).round().clip(1, _MOST_POOLS).astype(int)
     cells["number"] = cells.groupby("group").cumcount() % counts + 1
     pools = _groups(cells, ["group", "number"])
-    weights = np.ones(len(pools)) if are_counts else 1 / np.bincount(pools)[pools]
-    shape = (pools.max() + 1, len(sheet))
-    membership = sparse.csr_array((weights, (pools, cells.index.to_numpy())), shape)
+    sums = _sum_rows(values, cells.index.to_numpy(), pools, name)
     firsts = cells.drop_duplicates(["group", "number"])
     names = [f"{_label(pool)} pool {pool['number']}" for pool in firsts.to_dict("records")]
     notes.append(
@@ -126,7 +123,22 @@ def _pool(
         f"{counted(len(firsts), 'pseudo-replicate')} of about {pool_size:.0f} cells."
     )
     pooled = firsts.assign(sample=names)[["sample", *DESIGN]].reset_index(drop=True)
-    return membership @ values, pooled
+    return sums if are_counts else sums / np.bincount(pools)[:, None], pooled
+
+
+def _sum_rows(values: Any, rows: Ints, pools: Ints, name: str) -> Floats:
+    """Pool by pool, so that the matrix is never copied in double precision."""
+    check_limit(name, (pools.max() + 1) * values.shape[1], "cells")
+    is_sparse = hasattr(values, "tocsr")
+    values = values.tocsr() if is_sparse else np.asarray(values)
+    sums = np.empty((pools.max() + 1, values.shape[1]))
+    members = np.split(rows[np.argsort(pools, kind="stable")], np.bincount(pools).cumsum()[:-1])
+    for pool, part in enumerate(values[some] for some in members):
+        if is_sparse:
+            sums[pool] = np.bincount(part.indices, part.data, values.shape[1])
+        else:
+            sums[pool] = dense(part, name).sum(axis=0)
+    return sums
 
 
 def _label(design: dict[Any, Any]) -> str:

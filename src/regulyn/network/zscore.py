@@ -18,6 +18,8 @@ from regulyn.network.strains import (
     standardize,
 )
 
+_FILLING_PAIRS = 1_000_000
+
 
 def score_pairs(
     experiment: Experiment, runner: Runner, random_state: int, notes: list[str]
@@ -32,14 +34,13 @@ def score_pairs(
             "The zscore method needs steady states in which one named gene was knocked out, "
             "knocked down or overexpressed, and there are none. Add them, or use the joint method."
         )
-    sources = experiment.candidates
-    shared = (
-        experiment.values,
-        control_rows(experiment),
-        strains,
-        sources,
-        informative(experiment),
-    )
+    # A source without a strain has weight 0 throughout. A few such fill the list ahead of the
+    # constant genes; scoring all of a genome's would take most of the time.
+    sources, changes = experiment.candidates, informative(experiment)
+    is_perturbed = np.isin(sources, np.concatenate([kind.genes for kind in strains]))
+    fillers = np.cumsum(changes[sources] & ~is_perturbed) * len(experiment.genes) <= _FILLING_PAIRS
+    sources = sources[is_perturbed | fillers]
+    shared = (experiment.values, control_rows(experiment), strains, sources, changes)
     size = max(CELLS_PER_BLOCK // max(len(sources), len(experiment.values)), 1)
     return runner.map("z-scores", _score_block, shared, split(len(experiment.genes), size))
 
