@@ -20,14 +20,14 @@ GRIDS = {
     "curvature": (0.0, 0.1, 0.4, 1.6),
     "individuality": (0.0, 0.1, 0.3, 1.0, 3.0),
     "sharpness": (0.0, 2.0, 4.0, 8.0, 16.0, 32.0),
-    "match_whitening": (0.0, 0.5),
+    "match_whitening": (0.0, 0.4, 0.8),
     "opposition": (0.0, 0.25),
 }
 SOURCE_WEIGHTS = (0.0, 0.03, 0.1, 0.3, 1.0, 3.0)
 
 _FITS, _NESTED_FITS = 160, 48
 """Targets times folds that a search looks at. More would hardly change so few settings."""
-_EVIDENCE = 1.0
+_EVIDENCE = 1.5
 """By how many standard errors a change of a setting must lower the error."""
 _MOST_ROUNDS = 3
 

@@ -51,7 +51,7 @@ class Adaptive:
     curvature: float = 0.4
     individuality: float = 0.0
     sharpness: float = 8.0
-    match_whitening: float = 0.5
+    match_whitening: float = 0.8
     opposition: float = 0.25
     block_size: int = 64
 
