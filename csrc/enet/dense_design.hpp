@@ -6,38 +6,9 @@
 #include <cstdlib>
 
 #include "enet/design.hpp"
+#include "enet/reading.hpp"
 
 namespace regulyn::enet {
-
-// Calls use(i, k, x[rows[i], feature(k)]), in the order that suits the layout of x.
-template <class Feature, class Use>
-void read(const DenseInput& input, const Index* rows, Index n_rows, Index n_features,
-          Feature&& feature, Use&& use) {
-    const auto from = [&](const auto x) {
-        if (x.col_step == 1) {
-            for (Index i = 0; i < n_rows; ++i) {
-                const auto* row = x.data + rows[i] * x.row_step;
-                for (Index k = 0; k < n_features; ++k) use(i, k, row[feature(k)]);
-            }
-            return;
-        }
-        constexpr Index kGroup = 8;  // columns read side by side, to write whole cache lines
-        Index k = 0;
-        for (; k + kGroup <= n_features; k += kGroup) {
-            decltype(x.data) columns[kGroup];
-            for (Index c = 0; c < kGroup; ++c) columns[c] = x.data + feature(k + c) * x.col_step;
-            for (Index i = 0; i < n_rows; ++i) {
-                const Index offset = rows[i] * x.row_step;
-                for (Index c = 0; c < kGroup; ++c) use(i, k + c, columns[c][offset]);
-            }
-        }
-        for (; k < n_features; ++k) {
-            const auto* column = x.data + feature(k) * x.col_step;
-            for (Index i = 0; i < n_rows; ++i) use(i, k, column[rows[i] * x.row_step]);
-        }
-    };
-    std::visit(from, input);
-}
 
 class DenseColumns : public Columns {
   public:
@@ -100,18 +71,19 @@ class DenseDesign : public Design {
 
     // Whether X'X costs less than the parts of it that `n_paths` paths would compute themselves.
     static bool gram_pays(Index n, Index p, Index n_paths) {
-        if (p <= 2 * kPanel || p <= std::min<Index>(n, n_paths > 0 ? 1000 : 400)) return true;
+        if (p <= 2 * kPanel || p <= std::min<Index>(n, n_paths > 0 ? 1000 : 160)) return true;
         const double active = static_cast<double>(std::min(n, p));
         return p <= kMaxGramSide && n >= 128 && 3.0 * p * p <= n_paths * active * active;
     }
 
-    // A fold passes the design of all samples as `whole`, to start from its Gram matrix.
+    // A fold passes the design of all samples as `whole`, to use its Gram matrix or its panels.
     DenseDesign(const Data& source, const Vector& weights, bool keep_gram, const Design* whole,
                 Job& job)
         : Design(source, weights),
           x_(std::get<DenseInput>(source.x)),
           n_panels_((source.n_features + kPanel - 1) / kPanel) {
         if (!keep_gram) {
+            if (whole && borrow_panels(static_cast<const DenseDesign&>(*whole), job)) return;
             allocate(panels_, kPanel, n_panels_ * sample.size());
             scan(job);
         } else if (whole && 2 * sample.size() > whole->sample.size()) {
@@ -132,13 +104,19 @@ class DenseDesign : public Design {
     void screen(Index target, const Indices& features, const Matrix& coefs, Columns& columns,
                 Screen& out) const override {
         if (gram()) return screen_by_gram(target, features, coefs, out);
-        const Index n = sample.size();
+        const DenseDesign& owner = lender_ ? *lender_ : *this;
+        const Index n = owner.sample.size();
         const Matrix residuals = unit_residuals(target, features, coefs, columns);
-        const FloatMatrix by_sample = residuals.topRows(n).transpose().cast<float>();
+        FloatMatrix by_sample = FloatMatrix::Zero(coefs.cols(), n);
+        if (lender_)
+            for (Index i = 0; i < sample.size(); ++i)
+                by_sample.col(lent_rows_[i]) = (lifts_[i] * residuals.row(i)).cast<float>();
+        else
+            by_sample = residuals.topRows(n).transpose().cast<float>();
         out.values.setZero(n_panels_ * kPanel, coefs.cols());
         for (Index panel = 0; panel < n_panels_; ++panel)
             multiply_add(out.values.middleRows(panel * kPanel, kPanel), 1,
-                         panels_.middleCols(panel * n, n), by_sample.transpose());
+                         owner.panels_.middleCols(panel * n, n), by_sample.transpose());
         // The worst case for an inner product of n terms with a unit vector (Higham, Accuracy and
         // Stability of Numerical Algorithms, section 3.1), and for rounding its inputs.
         out.errors = std::expm1((n + 3) * kFloatError) * residuals.colwise().norm();
@@ -146,9 +124,13 @@ class DenseDesign : public Design {
 
     Matrix predict(const Indices& rows, const Path& path) const override {
         Matrix x = Matrix::Zero(padded(length(rows)), length(path.features));
-        read(
-            x_, rows.data(), length(rows), x.cols(), [&](Index k) { return path.features[k]; },
-            [&](Index i, Index k, double value) { x(i, k) = value - means[path.features[k]]; });
+        const auto gather_from = [&](const auto input) {
+            read(
+                input, rows.data(), length(rows), x.cols(),
+                [&](Index k) { return path.features[k]; },
+                [&](Index i, Index k, double value) { x(i, k) = value - means[path.features[k]]; });
+        };
+        std::visit(gather_from, x_);
         Matrix fitted = Matrix::Zero(x.rows(), path.coefs.cols());
         multiply_add(fitted, 1, x, path.coefs);
         return fitted.topRows(length(rows));
@@ -156,7 +138,7 @@ class DenseDesign : public Design {
 
   private:
     // A panel is kPanel features of some samples, with a sample's values adjacent.
-    static constexpr Index kPanel = 48;
+    static constexpr Index kPanel = 48, kLargePanels = 1 << 22;
     using Panel = Eigen::Matrix<double, kPanel, Eigen::Dynamic>;
     using PanelColumn = Eigen::Matrix<double, kPanel, 1>;
 
@@ -165,12 +147,12 @@ class DenseDesign : public Design {
               const Vector& origin) const {
         const Index start = panel * kPanel, width = std::min(kPanel, data.n_features - start);
         out.bottomRows(kPanel - width).setZero();
-        read(
-            x_, &from.rows[first], out.cols(), width, [start](Index k) { return start + k; },
-            [to = out.data()](Index i, Index k, double value) { to[i * kPanel + k] = value; });
-        const PanelColumn offsets = origin.segment<kPanel>(start);
-        for (Index i = 0; i < out.cols(); ++i)
-            out.col(i) = from.roots[first + i] * (out.col(i) - offsets);
+        const auto load_from = [&](auto x) {
+            x.data += start * x.col_step;
+            load_by_sample(out.data(), kPanel, x, width, &origin[start], &from.rows[first],
+                           from.roots.data() + first, out.cols());
+        };
+        std::visit(load_from, x_);
     }
 
     // Calls use(panel, values, first sample) for all of `from`, and adds gram_scale times the
@@ -198,8 +180,9 @@ class DenseDesign : public Design {
     void add_products(const Panel& buffer, Index depth, Index count, Index pair, double scale,
                       Packed& packed) {
         const Index top = pair * kPanel, height = std::min(2 * kPanel, gram_.cols() - top);
-        packed.assign(height, count, kPanel,
-                      [&](Index i) { return &buffer(i % kPanel, (pair + i / kPanel) * depth); });
+        packed.assign_adjacent(height, count, kPanel, [&](Index i) {
+            return &buffer(i % kPanel, (pair + i / kPanel) * depth);
+        });
         for (Index col = 0; col < top + height; col += kPanel) {
             const Index width = std::min(kPanel, top + height - col);
             packed.multiply_add(gram_.block(top, col, height, width), scale,
@@ -215,10 +198,11 @@ class DenseDesign : public Design {
     Vector scan(Job& job) {
         const Index n = sample.size(), rows = n_panels_ * kPanel, n_targets = targets.cols();
         Vector origin = Vector::Zero(rows);
-        if (data.intercept)
-            read(
-                x_, &sample.heaviest, 1, data.n_features, [](Index k) { return k; },
-                [&](Index, Index k, double value) { origin[k] = value; });
+        const auto take_origin = [&](const auto x) {
+            for (Index j = 0; j < data.n_features; ++j)
+                origin[j] = x.data[sample.heaviest * x.row_step + j * x.col_step];
+        };
+        if (data.intercept) std::visit(take_origin, x_);
         Matrix probes(n, n_targets + 1);
         probes << targets.topRows(n), sample.roots * double(data.intercept);
         correlations.setZero(rows, n_targets + 1);
@@ -242,6 +226,22 @@ class DenseDesign : public Design {
         squares -= shift.cwiseAbs2();
         means = origin + shift;
         return shift;
+    }
+
+    // Screens with the whole design's panels where a copy would be large. Residuals sum to zero, so
+    // centring does not matter. It declines if the held-out samples drown out the others.
+    bool borrow_panels(const DenseDesign& whole, Job& job) {
+        if (whole.panels_.size() < kLargePanels) return false;
+        scan(job);
+        if (squares.sum() < 1e-3 * whole.squares.sum()) return false;
+        const Indices& all = whole.sample.rows;
+        for (const Index row : sample.rows)
+            lent_rows_.push_back(std::lower_bound(all.begin(), all.end(), row) - all.begin());
+        lifts_ = sample.roots.cwiseQuotient(whole.sample.roots(lent_rows_));
+        scales = lifts_.maxCoeff() * whole.scales;
+        lifts_ /= lifts_.maxCoeff();
+        lender_ = &whole;
+        return true;
     }
 
     void compute_gram(Job& job) {
@@ -322,6 +322,9 @@ class DenseDesign : public Design {
     const DenseInput& x_;
     Index n_panels_;
     FloatMatrix panels_;  // kPanel x (panels * samples), each feature over its scale
+    const DenseDesign* lender_ = nullptr;  // of the panels, if they are not this design's own
+    Indices lent_rows_;                    // each sample's place in the lender's
+    Vector lifts_;  // from the lender's roots of weights to these, up to a factor
     Matrix gram_;
     FloatMatrix rough_gram_;  // for screening wide data: each feature over its scale
 };

@@ -154,9 +154,9 @@ class GramLoss : public Loss {
         Matrix products = Matrix::Zero(padded(count), width);
         const Index blocks = (x.rows() + Packed::kDepth - 1) / Packed::kDepth;
         for (Index block = 0; block < blocks; ++block) {
-            const Index first = block * x.rows() / blocks;
-            const Index depth = (block + 1) * x.rows() / blocks - first;
-            packed_.assign(padded(count), depth, 1,
+            const Index first = padded(block * x.rows() / blocks);
+            const Index depth = padded((block + 1) * x.rows() / blocks) - first;
+            packed_.assign(padded(count), depth,
                            [&](Index k) { return &x(first, group[std::min(k, count - 1)]); });
             packed_.multiply_add(products, 1, x.block(first, 0, depth, width));
         }

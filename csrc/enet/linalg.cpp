@@ -10,8 +10,6 @@
 namespace regulyn::enet {
 namespace {
 
-namespace simd = Eigen::internal;
-
 // A tile of 3 vectors by kTileColumns sums fills the vector registers.
 #if defined(EIGEN_VECTORIZE_AVX512) || EIGEN_ARCH_ARM64
 constexpr int kTileColumns = 8;
@@ -101,12 +99,12 @@ void Packed::multiply_add(View<double> out, double scale, View<const double> rig
     const View<const double> left(values_);
     for (Index col = 0; col < out.cols; col += kTileColumns) {
         const Index width = std::min<Index>(kTileColumns, out.cols - col);
-        for (Index top = std::max<Index>(col - diagonal, 0) / kTile * kTile; top < out.rows;
-             top += kTile) {
-            const Index height = std::min(kTile, out.rows - top);
+        const Index first = std::max<Index>(col - diagonal, 0) / 8 * 8;
+        for (Index top = first, height; top < out.rows; top += height) {
+            height = std::min(kTile - top % kTile, out.rows - top);
             Product<double>{out.block(top, col, height, width),
                             scale,
-                            left.block(0, top / kTile * depth_, height, depth_),
+                            left.block(top % kTile, top / kTile * depth_, height, depth_),
                             right.block(0, col, depth_, width),
                             nullptr,
                             0,

@@ -14,6 +14,19 @@ using Vector = Eigen::VectorXd;
 using Matrix = Eigen::MatrixXd;
 using FloatMatrix = Eigen::MatrixXf;
 
+// A vector register of doubles, and as many of them as can be transposed in place.
+namespace simd = Eigen::internal;
+using Packet = simd::packet_traits<double>::type;
+constexpr Index kLanes = sizeof(Packet) / sizeof(double);
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-attributes"  // as in Eigen's own use of this type
+#endif
+using Square = simd::PacketBlock<Packet, kLanes>;
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
 template <class T>
 Index length(const std::vector<T>& items) {
     return static_cast<Index>(items.size());
@@ -69,18 +82,33 @@ class Packed {
   public:
     static constexpr Index kRows = 96, kDepth = 192;
 
-    // Takes `count` rows, each `depth` long: row i starts at start(i), with values `step` apart.
+    // Takes `count` rows, each contiguous and `depth` long, a multiple of 8. Row i starts at
+    // start(i).
     template <class Start>
-    void assign(Index count, Index depth, Index step, Start&& start) {
-        values_.resize(kTile, (count + kTile - 1) / kTile * depth);
-        depth_ = depth;
+    void assign(Index count, Index depth, Start&& start) {
+        reshape(count, depth);
         for (Index top = 0; top < count; top += kTile) {
-            const double* from[kTile];
-            for (Index i = 0; i < kTile; ++i) from[i] = start(std::min(top + i, count - 1));
             double* to = &values_(0, top / kTile * depth);
-            for (Index k = 0; k < depth; ++k)
-                for (Index i = 0; i < kTile; ++i) *to++ = from[i][k * step];
+            for (Index i = 0; i < kTile; i += kLanes)
+                for (Index k = 0; k < depth; k += kLanes) {
+                    Square square;
+                    for (Index c = 0; c < kLanes; ++c)
+                        square.packet[c] =
+                            simd::ploadu<Packet>(start(std::min(top + i + c, count - 1)) + k);
+                    simd::ptranspose(square);
+                    for (Index c = 0; c < kLanes; ++c)
+                        simd::pstoreu(to + (k + c) * kTile + i, square.packet[c]);
+                }
         }
+    }
+
+    // The same where a row's values are `step` apart, and the rows of whole tiles are adjacent.
+    template <class Start>
+    void assign_adjacent(Index count, Index depth, Index step, Start&& start) {
+        reshape(count, depth);
+        for (Index top = 0; top < count; top += kTile)
+            values_.middleCols(top / kTile * depth, depth) =
+                Tiles::Map(start(top), kTile, depth, Eigen::OuterStride<>(step));
     }
 
     // out += scale * this * right, for the first out.rows rows. If `diagonal` is given, row i needs
@@ -89,9 +117,16 @@ class Packed {
                       Index diagonal = kEverywhere) const;
 
   private:
-    static constexpr Index kTile = 3 * Eigen::internal::packet_traits<double>::size;
+    static constexpr Index kTile = 3 * kLanes;
     static constexpr Index kEverywhere = Index{1} << 30;
-    Matrix values_;
+    using Tiles = Eigen::Matrix<double, kTile, Eigen::Dynamic>;
+
+    void reshape(Index count, Index depth) {
+        values_.resize(kTile, (count + kTile - 1) / kTile * depth);
+        depth_ = depth;
+    }
+
+    Tiles values_;
     Index depth_ = 0;
 };
 

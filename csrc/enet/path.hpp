@@ -47,7 +47,7 @@ class PathSolver {
     // A batch reaches down to kSpan times its first alpha. Features join the working set when
     // their forecast urge is above kJoin times l1, and may be replaced when it is below kLeave.
     static constexpr double kSpan = 0.71, kJoin = 0.94, kLeave = 0.7;
-    static constexpr Index kMaxBatch = 32, kMinRecruits = 64;
+    static constexpr Index kMaxBatch = 32, kMinRecruits = 64, kLongColumn = 1000;
     // A stride takes alpha down by kSpan or more. Near saturation it is cut into short steps.
     static constexpr double kShortStep = 0.9;
     // In passes over the working set's columns: what any solution from the residual takes, and the
@@ -168,8 +168,10 @@ class PathSolver {
         const bool crowded = length(overlooked_) > limit;
         admit(std::exchange(overlooked_, {}));
         if (!crowded) admit(outsiders_.forecast(alpha, kJoin * l1));
-        // A few remaining features cost less inside than their screening does.
-        if (l1 == 0 || outsiders_.count() <= kMinRecruits + set_.size() / 4)
+        // A few remaining features cost less inside than their screening does, unless they are
+        // long.
+        const bool cheap = design_.gram() || design_.column_cost() < kLongColumn;
+        if (l1 == 0 || (cheap && outsiders_.count() <= kMinRecruits + set_.size() / 4))
             for (Index j = 0; outsiders_.count() > 0; ++j)
                 if (outsiders_.contains(j)) place(j, set_.size());
         for (Vector* coef : {&last_.coef, &before_.coef})

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from regulyn.linear_model import ElasticNetCV
+from regulyn.linear_model import ElasticNet, ElasticNetCV
 
 
 def data(n, p, n_targets):
@@ -43,3 +43,17 @@ def test_threads_change_no_bit(n_targets):
     for other in others:
         np.testing.assert_array_equal(other.mse_path_, first.mse_path_)
         np.testing.assert_array_equal(other.coef_, first.coef_)
+
+
+@pytest.mark.parametrize("outlier", [1, 1e4])
+def test_folds_of_a_large_design_match_fits_of_their_own_rows(outlier):
+    rng = np.random.default_rng(0)
+    x, weights = 5 + rng.normal(size=(45, 100_000)), rng.uniform(0.1, 2, 45)
+    y = x[:, :3].sum(axis=1)
+    x[0] *= outlier
+    train, test, alphas = np.r_[10:45, 20:25], np.arange(1, 10), [1, 0.5, 0.1]
+    model = ElasticNetCV(alphas=alphas, cv=[(train, test)], tol=1e-8).fit(x, y, weights)
+    for alpha, error in zip(alphas, model.mse_path_, strict=True):
+        alone = ElasticNet(alpha, tol=1e-8).fit(x[train], y[train], weights[train])
+        squares = (alone.predict(x[test]) - y[test]) ** 2
+        assert error == pytest.approx(np.average(squares, weights=weights[test]), rel=1e-4)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from regulyn.data import Floats
 from regulyn.execution import thread_count
 from regulyn.linear_model import checks
 from regulyn.linear_model.base import PenalisedRegressor
@@ -80,7 +81,8 @@ class ElasticNet(PenalisedRegressor):
         if checks.flag("warm_start", self.warm_start) and hasattr(self, "coef_"):
             start = checks.start("The earlier coef_", self.coef_, n_targets, x.shape[1])
         # One alpha takes about a quarter of the products that a path does.
-        problem = self._problem(x, targets, weights, n_targets // 4, thread_count(self.n_jobs))
+        n_paths = n_targets // 4 or int(_is_deep(x, targets, alpha * l1_ratio))
+        problem = self._problem(x, targets, weights, n_paths, thread_count(self.n_jobs))
         alphas = np.full((n_targets, 1), alpha)
         self._keep(problem, problem.paths(np.full(n_targets, l1_ratio), alphas, start))
         if not self.fit_intercept:
@@ -128,3 +130,18 @@ class Lasso(ElasticNet):
             penalty_factor=penalty_factor,
             n_jobs=n_jobs,
         )
+
+
+def _is_deep(x: Any, targets: Floats, l1: float) -> bool:
+    """Whether a fit of tall data goes so far down its path that all of X'X is worth computing.
+
+    It judges from a few hundred rows, which is enough since it only steers speed.
+    """
+    n, p = x.shape
+    if not (isinstance(x, np.ndarray) and 160 < p <= min(n, 1000)):
+        return False
+    some = slice(None, None, n // 256 + 1)
+    with np.errstate(all="ignore"):
+        centred = targets[some] - targets[some].mean(axis=0)
+        top = np.abs(centred.T @ x[some]).max() / len(centred)
+        return bool(l1 < top * (110 / p) ** 2)
