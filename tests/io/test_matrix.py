@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from regulyn import InputError
-from regulyn.io import limits, read_matrix
+from regulyn.io import limits, read_matrix, write_table
 
 CLEAN = "gene\ts1\ts2\ts3\nABC1\t1.25\t-0.5\t1234.5\nNA\t2\t\t0.75\n007\t3.5\t4\tNA\n"
 VALUES = [[1.25, -0.5, 1234.5], [2, np.nan, 0.75], [3.5, 4, np.nan]]
@@ -143,3 +143,12 @@ def test_input_past_a_limit_is_refused(save, monkeypatch, unit, pack):
 )
 def test_public_matrices_load_as_published(public_data, file, shape):
     assert read_matrix(public_data / file).values.shape == shape
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_frame_built_column_by_column_goes_in_and_out_without_warnings(tmp_path):
+    frame = pd.concat([pd.Series([1.5, k], ["A", "B"], name=f"s{k}") for k in range(120)], axis=1)
+    frame = frame.astype({"s0": object})
+    write_table(frame, tmp_path / "m.tsv", index=True)
+    for source in frame, tmp_path / "m.tsv":
+        assert list(read_matrix(source).values.loc["B"]) == list(range(120))

@@ -36,10 +36,8 @@ class Table:
         index = frame.index
         numbers_rows = index.name is None and index.dtype.kind in "iu"
         if not numbers_rows:
-            frame = frame.reset_index(allow_duplicates=True)
+            frame = with_index(frame)
         header = [as_label(label) for label in frame.columns]
-        if not numbers_rows and index.names == [None]:
-            header[0] = ""
         cells = frame.set_axis(range(len(header)), axis=1).set_axis(range(1, len(frame) + 1))
         nullable = [k for k, dtype in enumerate(cells.dtypes) if _is_nullable_number(dtype)]
         if nullable:
@@ -100,6 +98,13 @@ class Table:
                 "decimal mark throughout and without thousands separators"
             )
         return InputError(f"{self.place(row, column)}: {cell[:60]!r} {cause}.")
+
+
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """As `reset_index`, but no name gives a blank heading, and fragmented frames no warning."""
+    labels = frame.iloc[:, :0].reset_index(allow_duplicates=True)
+    labels.columns = pd.Index(["" if name is None else name for name in frame.index.names])
+    return pd.concat([labels, frame.reset_index(drop=True)], axis=1)
 
 
 def _is_nullable_number(dtype: Any) -> bool:

@@ -13,6 +13,7 @@ from regulyn.data import Array
 from regulyn.errors import InputError
 from regulyn.io.files import FilePath
 from regulyn.io.output import atomic, ending, write_text
+from regulyn.io.table import with_index
 
 CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 """XML has no way to write these."""
@@ -43,7 +44,7 @@ def write_table(
         rounded: The columns to write in single precision, which is about seven digits.
     """
     if index:
-        frame = frame.reset_index(names=[n or "" for n in frame.index.names], allow_duplicates=True)
+        frame = with_index(frame)
     if ending(path) == ".xlsx":
         _write_workbook(frame, path, header)
     else:
