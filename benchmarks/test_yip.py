@@ -77,7 +77,7 @@ def test_table_2(run, publish):
     for size in SIZES:
         scores, _ = run(size)
         logs = [score.log10_p_auroc for score in scores]
-        rows[size] = beside(logs, np.log10(paper.P_AUROC[size]), "{:.1f}".format, "Overall")
+        rows[size] = beside(logs, np.log10(paper.P_AUROC[size]), "{:.1f}".format, "Mean")
         overall = regulyn.metrics.overall_score(scores)
         rows[size]["Overall score"] = f"{overall:.1f} ({paper.OVERALL_SCORE[size]:.1f})"
     note = f"log10 of the AUROC's p-value, and the overall score. {BESIDE}"
@@ -119,7 +119,7 @@ def test_table_6(run, publish):
 
 
 def test_table_7(run, publish):
-    def chance(edges, last):
+    def chance(edges, last=6):
         pairs, true = tally(edges[edges["batch"] > 1])
         predicted, correct = tally(edges[edges["batch"].between(2, last)])
         return hypergeom.sf(correct - 1, pairs, true, predicted)
@@ -127,18 +127,21 @@ def test_table_7(run, publish):
     def significant(chances):
         return np.count_nonzero(np.array(chances) < 0.05)
 
-    rows, by_ode = {}, 0
-    for size in SIZES:
-        ours, theirs = [chance(edges, 6) for edges in run(size)[1]], paper.ENRICHMENT[size]
-        rows[size] = beside(ours, theirs, "{:.4f}".format)
-        rows[size]["Below 0.05"] = f"{significant(ours)} ({significant(theirs)})"
-        by_ode += significant([chance(edges, 5) for edges in run(size)[1]])
+    runs = {size: (size, run(size)[1]) for size in SIZES}
+    runs["50, `trajectory` mode"] = 50, run(50, mode="trajectory")[1]
+    rows, pooled = {}, []
+    for label, (size, networks) in runs.items():
+        ours, theirs = list(map(chance, networks)), paper.ENRICHMENT[size]
+        pooled.append(chance(pd.concat(networks), last=5))
+        rows[label] = beside(ours, theirs, "{:.4f}".format)
+        rows[label]["Below 0.05"] = f"{significant(ours)} ({significant(theirs)})"
+        rows[label]["ODE batches, pooled"] = f"{pooled[-1]:.1g}"
     note = (
-        f"The chance that batches 2 to 6 hold as many true edges by luck. {BESIDE} For the ODE "
-        f"batches alone, 2 to 5, it is below 0.05 on {by_ode} of the 15 networks."
+        f"The chance that batches 2 to 6 hold as many true edges by luck. {BESIDE} The last column "
+        "is for batches 2 to 5 of the five networks together."
     )
     publish("yip-table-7", table("Size", rows), note)
-    assert by_ode >= significant(list(paper.ENRICHMENT.values())) - 1
+    assert max(pooled[1:]) < 0.01
 
 
 def test_figure_2(run, publish):

@@ -12,6 +12,9 @@ from regulyn.network.strains import varies
 from regulyn.ode.courses import Courses
 from regulyn.ode.fitting import Search
 
+_FEWEST_TO_LEAVE_OUT = 6
+"""Fewer sets give no usable s.d. without one of them, and with it none can stand below -2."""
+
 
 @dataclass(frozen=True)
 class Series:
@@ -79,6 +82,9 @@ class Trials(NamedTuple):
         mean, sd = sse.mean(axis=1, keepdims=True), sse.std(axis=1, keepdims=True)
         # Differences below the optimiser's tolerance are no evidence.
         scores = (sse - mean) / np.where(sd > 1e-7 * mean, sd, np.inf)
+        if (n := len(sets)) >= _FEWEST_TO_LEAVE_OUT:
+            # Against the others alone: among a few, a good fit would widen its own yardstick.
+            scores *= np.sqrt((n - 2) / np.maximum(n - 1 - scores**2, 1e-6))
         for model, by_set in enumerate(scores):
             order = np.argsort(by_set, kind="stable")
             sources, first = np.unique(sets[order], return_index=True)
