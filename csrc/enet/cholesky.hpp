@@ -11,8 +11,11 @@ namespace regulyn::enet {
 
 class Cholesky {
   public:
+    // `lower` is room that may have served another factor.
+    explicit Cholesky(Matrix& lower) : lower_(lower) {}
+
     Index size() const { return size_; }
-    void clear() { size_ = 0; }
+    void clear() { size_ = inverted_ = 0; }
 
     // Grows the matrix to `size`; entry(i, j) gives its elements for the new rows i and j <= i.
     // The diagonal is raised by a relative kDamping, so a singular matrix has a factor too, and
@@ -23,16 +26,20 @@ class Cholesky {
         while (size_ < size) {
             job.check();
             const Index count = std::min(kChunk, size - size_);
-            Matrix rows = Matrix::Zero(padded(count), size_ + count);
-            for (Index i = 0; i < count; ++i)
-                for (Index j = 0; j <= size_ + i; ++j) rows(i, j) = entry(size_ + i, j);
-            append(rows, count);
+            Matrix columns = Matrix::Zero(padded(size_), count);
+            Corner corner = Corner::Zero(padded(count), count);
+            for (Index i = 0; i < count; ++i) {
+                for (Index j = 0; j < size_; ++j) columns(j, i) = entry(size_ + i, j);
+                for (Index j = 0; j <= i; ++j) corner(i, j) = entry(size_ + i, size_ + j);
+            }
+            append(columns, corner);
         }
     }
 
     // Deletes a row and its column. Givens rotations fold the column into those to its right.
     void remove(Index position) {
         const Index below = --size_ - position;
+        inverted_ = std::min(inverted_, position / kBlock * kBlock);
         Vector spill = lower_.col(position).segment(position + 1, below);
         for (Index j = 0; j < position; ++j) {
             double* column = &lower_(position, j);
@@ -52,58 +59,104 @@ class Cholesky {
     }
 
     // x = (L L')^-1 x
-    void solve(Vector& x) const {
-        const auto factor = lower_.topLeftCorner(size_, size_);
-        factor.triangularView<Eigen::Lower>().solveInPlace(x);
-        factor.transpose().triangularView<Eigen::Upper>().solveInPlace(x);
+    void solve(Vector& x) {
+        work_.setZero(padded(size_));
+        work_.head(size_) = x;
+        solve_forward(work_);
+        for (Index first = padded(size_) - kBlock; first >= 0; first -= kBlock) {
+            Block sums = Block::Zero();
+            for (Index row = first + kBlock; row < size_; row += kBlock)
+                for (Index k = 0; k < kBlock; ++k)
+                    sums.col(k) += lower_.block<kBlock, 1>(row, first + k)
+                                       .cwiseProduct(work_.segment<kBlock>(row));
+            const Part rest = work_.segment<kBlock>(first) - sums.colwise().sum().transpose();
+            work_.segment<kBlock>(first) =
+                inverses_.middleCols<kBlock>(first).transpose().lazyProduct(rest);
+        }
+        x = work_.head(size_);
     }
 
   private:
     static constexpr Index kChunk = 24, kBlock = 8;
     static constexpr double kDamping = 1e-12;
+    using Block = Eigen::Matrix<double, kBlock, kBlock>;
+    using Part = Eigen::Matrix<double, kBlock, 1>;
+    using Corner = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, kChunk, kChunk>;
 
     void reserve(Index size) {
+        if (size > inverses_.cols()) inverses_.conservativeResize(kBlock, roomy(size));
         if (size <= lower_.rows()) return;
         Matrix larger;
         allocate(larger, roomy(size), roomy(size));
         for (Index j = 0; j < size_; ++j)
-            larger.col(j).segment(j, size_ - j) = lower_.col(j).segment(j, size_ - j);
+            larger.col(j).segment(j, padded(size_) - j) =
+                lower_.col(j).segment(j, padded(size_) - j);
         lower_.swap(larger);
     }
 
-    // Turns `count` new rows of the matrix into rows of the factor.
-    void append(Matrix& rows, Index count) {
-        const Vector damping = kDamping * rows.block(0, size_, count, count).diagonal();
-        for (Index first = 0; first < size_; first += kBlock) {
+    // Substitution waits for each unknown in turn, so the diagonal blocks are kept inverted. Beyond
+    // size_ the inverses are zero, which clears the padding of every solution.
+    void invert_blocks() {
+        if (inverted_ == size_) return;
+        for (Index first = inverted_ / kBlock * kBlock; first < size_; first += kBlock) {
             const Index width = std::min(kBlock, size_ - first);
-            multiply_add(rows.middleCols(first, width), -1, rows.leftCols(first),
-                         lower_.block(first, 0, width, first).transpose());
-            for (Index j = first; j < first + width; ++j) {
-                const double inverse = 1 / lower_(j, j);
-                for (Index top = 0; top < count; top += 8) {
-                    Eigen::Matrix<double, 8, 1> part = rows.block<8, 1>(top, j);
-                    for (Index k = first; k < j; ++k)
-                        part -= lower_(j, k) * rows.block<8, 1>(top, k);
-                    rows.block<8, 1>(top, j) = inverse * part;
-                }
+            Block inverse = Block::Zero();
+            for (Index j = width - 1; j >= 0; --j) {
+                const double* column = &lower_(first, first + j);
+                Part sum = Part::Unit(j);
+                for (Index k = j + 1; k < width; ++k) sum -= column[k] * inverse.col(k);
+                inverse.col(j) = sum * (1 / column[j]);
             }
+            inverses_.middleCols<kBlock>(first) = inverse;
         }
-        auto corner = rows.rightCols(count);
-        multiply_add(corner, -1, rows.leftCols(size_),
-                     rows.topLeftCorner(count, size_).transpose());
+        inverted_ = size_;
+    }
+
+    // x = L^-1 x, for columns padded to whole blocks.
+    template <class Dense>
+    void solve_forward(Dense& x) {
+        invert_blocks();
+        for (Index first = 0; first < size_; first += kBlock) {
+            for (Index c = 0; c < x.cols(); ++c) {
+                auto part = x.template block<kBlock, 1>(first, c);
+                part = Part(inverses_.middleCols<kBlock>(first).lazyProduct(part));
+            }
+            if (const Index below = x.rows() - first - kBlock; below > 0)
+                multiply_add(x.bottomRows(below), -1,
+                             lower_.block(first + kBlock, first, below, kBlock),
+                             x.middleRows(first, kBlock));
+        }
+    }
+
+    // Takes the matrix's new columns, above the diagonal and as the lower triangle of their corner.
+    void append(Matrix& columns, Corner& corner) {
+        const Index count = columns.cols(), grown = size_ + count;
+        const Vector damping = kDamping * corner.diagonal();
+        solve_forward(columns);
         for (Index j = 0; j < count; ++j) {
+            for (Index i = j; i < count; ++i) corner(i, j) -= columns.col(i).dot(columns.col(j));
             multiply_add(corner.col(j), -1, corner.leftCols(j), corner.row(j).head(j).transpose());
             const double pivot = std::sqrt(std::max(corner(j, j), 0.0) + damping[j]);
             corner.col(j).head(j).setZero();
             corner.col(j) *= 1 / pivot;
             corner(j, j) = pivot;
         }
-        lower_.block(size_, 0, count, size_ + count) = rows.topRows(count);
-        size_ += count;
+        // The rows that pad the last block are read, and must be finite.
+        const Index spare = padded(grown) - grown;
+        if (padded(grown) > padded(size_))
+            lower_.block<kBlock, Eigen::Dynamic>(padded(grown) - kBlock, 0, kBlock, size_)
+                .setZero();
+        lower_.block(grown, size_, spare, count).setZero();
+        for (Index j = 0; j < size_; ++j)
+            for (Index i = 0; i < count; ++i) lower_(size_ + i, j) = columns(j, i);
+        lower_.block(size_, size_, count, count) = corner.topRows(count);
+        size_ = grown;
     }
 
-    Matrix lower_;
-    Index size_ = 0;
+    Matrix& lower_;
+    Eigen::Matrix<double, kBlock, Eigen::Dynamic> inverses_;  // of the diagonal blocks
+    Vector work_;
+    Index size_ = 0, inverted_ = 0;  // the rows that inverses_ is right for
 };
 
 }  // namespace regulyn::enet

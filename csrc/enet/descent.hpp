@@ -73,8 +73,9 @@ class Descent {
         const double magnitude =
             target_norm_ + coef_.cwiseAbs().dot(Vector::Map(set_.norms.data(), set_.size()));
         Gap gap(penalty_, residual_square_, target_norm_, magnitude);
+        const Vector& correlations = loss_.correlations();
         for (Index slot = 0; slot < set_.size(); ++slot)
-            gap.add(loss_.correlation(slot), coef_[slot], set_.factors[slot], set_.norms[slot]);
+            gap.add(correlations[slot], coef_[slot], set_.factors[slot], set_.norms[slot]);
         return gap;
     }
 

@@ -6,13 +6,25 @@
 
 namespace regulyn::enet {
 
+// A thread's large arrays. Its paths use them in turn, since fresh pages are slow to get.
+struct Scratch {
+    Matrix gram, factor;
+};
+
 class GramLoss : public Loss {
   public:
     // The Gram matrix and its factor take at most 200 MB each, per thread.
     static constexpr Index kMaxSlots = 3300;
 
-    GramLoss(const Design& design, Index target, const WorkingSet& set, Columns& columns, Job& job)
-        : design_(design), target_(target), set_(set), columns_(columns), job_(job) {}
+    GramLoss(const Design& design, Index target, const WorkingSet& set, Columns& columns,
+             Scratch& scratch, Job& job)
+        : design_(design),
+          target_(target),
+          set_(set),
+          columns_(columns),
+          job_(job),
+          gram_(scratch.gram),
+          factor_(scratch.factor) {}
 
     // How many passes over the working set's columns cost as much as solving an alpha here, if
     // `reuse` alphas share the set-up. Blocked products run 5 times as fast as such a pass.
@@ -66,6 +78,7 @@ class GramLoss : public Loss {
     }
 
     double correlation(Index slot) const override { return correlations_[slot]; }
+    const Vector& correlations() override { return correlations_; }
 
     void move(Index slot, double step) override {
         correlations_ -= step * gram_.col(slot).head(correlations_.size());
@@ -130,17 +143,22 @@ class GramLoss : public Loss {
             if (design_.is_dense() && !design_.gram())
                 multiply_columns(group, count, width);
             else
-                for (Index k = 0; k < count; ++k) find_column(group[k], width);
+                for (Index k = 0; k < count; ++k)
+                    find_column(group[k], width, group[std::min(k + 1, count - 1)]);
             for (Index slot = 0; slot < width; ++slot)
                 for (Index k = 0; k < count; ++k) gram_(group[k], slot) = gram_(slot, group[k]);
         }
     }
 
-    void find_column(Index slot, Index width) {
+    void find_column(Index slot, Index width, Index next_slot) {
         double* to = &gram_(0, slot);
         if (const Matrix* shared = design_.gram()) {
             const double* from = &(*shared)(0, held_[slot]);
-            for (Index other = 0; other < width; ++other) to[other] = from[held_[other]];
+            const double* next = &(*shared)(0, held_[next_slot]);
+            for (Index other = 0; other < width; ++other) {
+                simd::prefetch(next + held_[other]);
+                to[other] = from[held_[other]];
+            }
             return;
         }
         Vector column = Vector::Zero(design_.targets.rows());
@@ -217,7 +235,7 @@ class GramLoss : public Loss {
     Index reuse_ = 1;
 
     Indices held_;
-    Matrix gram_;
+    Matrix& gram_;
     Packed packed_;
     Vector at_zero_, correlations_;  // X'y and X'r
 

@@ -57,8 +57,9 @@ class Loss {
     // two solutions. It may then take much less work.
     virtual double reset_to_guess(const Vector& coef, double /*ahead*/) { return reset(coef); }
 
-    // x'r
+    // x'r, for one slot or for all.
     virtual double correlation(Index slot) const = 0;
+    virtual const Vector& correlations() = 0;
 
     // r -= step * x
     virtual void move(Index slot, double step) = 0;

@@ -15,7 +15,8 @@ namespace regulyn::enet {
 
 class PathSolver {
   public:
-    PathSolver(const Design& design, const Task& task, const Settings& settings, Job& job)
+    PathSolver(const Design& design, const Task& task, const Settings& settings, Scratch& scratch,
+               Job& job)
         : design_(design),
           task_(task),
           settings_(settings),
@@ -23,7 +24,7 @@ class PathSolver {
           n_alphas_(task.alphas.size()),
           target_norm_(design.target_norms[task.target]),
           columns_(design.columns()),
-          gram_loss_(design, task.target, set_, *columns_, job),
+          gram_loss_(design, task.target, set_, *columns_, scratch, job),
           residual_loss_(design, task.target, set_, *columns_, job),
           outsiders_(design, task, settings.positive),
           row_of_(design.data.n_features, -1) {

@@ -23,8 +23,9 @@ std::unique_ptr<const Design> make_design(const Data& data, const Vector& weight
 
 // Fills in a fold's part of `result`, and returns the path's missed gap.
 double test_path(const Design& design, const Sample& test, const Task& task,
-                 const Settings& settings, Index fold, Validation& result, Job& job) {
-    const Path path = PathSolver(design, task, settings, job).run();
+                 const Settings& settings, Index fold, Validation& result, Scratch& scratch,
+                 Job& job) {
+    const Path path = PathSolver(design, task, settings, scratch, job).run();
     const Matrix fitted =
         design.predict(test.rows, path).array() + design.target_means[task.target];
     const Vector measured = gather(design.data.targets.col(task.target), test.rows);
@@ -54,8 +55,9 @@ bool Problem::finite() const {
 std::vector<Path> Problem::fit(const std::vector<Task>& tasks, const Settings& settings,
                                Job& job) const {
     std::vector<Path> paths(tasks.size());
-    job.for_each(tasks.size(), [&](std::size_t task, int) {
-        paths[task] = PathSolver(*whole_, tasks[task], settings, job).run();
+    std::vector<Scratch> scratch(job.n_threads());
+    job.for_each(tasks.size(), [&](std::size_t task, int thread) {
+        paths[task] = PathSolver(*whole_, tasks[task], settings, scratch[thread], job).run();
     });
     return paths;
 }
@@ -71,6 +73,7 @@ std::vector<Validation> Problem::validate(const std::vector<Task>& tasks,
     }
     // Only as many folds are in memory at once as it takes to keep the threads busy.
     const Index wave = (job.n_threads() + n_tasks - 1) / n_tasks;
+    std::vector<Scratch> scratch(job.n_threads());
     Matrix missed(n_folds, n_tasks);
     for (Index first = 0; first < n_folds; first += wave) {
         std::vector<std::unique_ptr<const Design>> designs(std::min(wave, n_folds - first));
@@ -78,11 +81,11 @@ std::vector<Validation> Problem::validate(const std::vector<Task>& tasks,
             designs[k] = make_design(data_, weights_of(folds[first + k].train, data_),
                                      whole_->gram() != nullptr, whole_.get(), job);
         });
-        job.for_each(designs.size() * tasks.size(), [&](Index item, int) {
+        job.for_each(designs.size() * tasks.size(), [&](Index item, int thread) {
             const Index fold = first + item / n_tasks, task = item % n_tasks;
             missed(fold, task) =
                 test_path(*designs[fold - first], Sample(weights_of(folds[fold].test, data_)),
-                          tasks[task], settings, fold, results[task], job);
+                          tasks[task], settings, fold, results[task], scratch[thread], job);
         });
     }
     for (Index task = 0; task < n_tasks; ++task)

@@ -35,7 +35,7 @@ class SampleSpace {
     }
 
     template <class Forward, class Backward>
-    Vector solve(const Vector& force, Forward&& times_x, Backward&& times_transpose) const {
+    Vector solve(const Vector& force, Forward&& times_x, Backward&& times_transpose) {
         Vector dual = times_x(variances_.cwiseProduct(force));
         factor_.solve(dual);
         return variances_.cwiseProduct(force - times_transpose(dual)) / l2_;
@@ -73,8 +73,8 @@ class SampleSpace {
     static constexpr Index kDepth = 64, kBand = 24;
     Indices held_;
     Vector included_, variances_;
-    Matrix kernel_;
-    Cholesky factor_;
+    Matrix kernel_, lower_;
+    Cholesky factor_{lower_};
     double l2_ = 0;
     Index size_ = 0;
     bool exact_ = false;
@@ -106,6 +106,12 @@ class ResidualLoss : public Loss {
     double correlation(Index slot) const override {
         --visits_left_;
         return columns_.dot(slot, stored_.data()) + shift_ * columns_.offset(slot);
+    }
+
+    const Vector& correlations() override {
+        correlations_.resize(set_.size());
+        for (Index slot = 0; slot < set_.size(); ++slot) correlations_[slot] = correlation(slot);
+        return correlations_;
     }
 
     void move(Index slot, double step) override {
@@ -184,6 +190,7 @@ class ResidualLoss : public Loss {
     mutable Index visits_left_ = 0;
 
     Vector stored_;  // r = stored + shift * roots
+    Vector correlations_;
     double shift_ = 0;
     SampleSpace sample_space_;
 };
