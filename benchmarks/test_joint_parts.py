@@ -1,5 +1,7 @@
 """What each part of the joint method adds, and whether its probabilities can be trusted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +17,7 @@ from regulyn.network.joint import merge, stages, study, timing
 
 def without(part, patch):
     """Switches a part off. The merges are not trained again."""
-    passes = {"all passes": 0, "the last two passes": 1, "the last pass": 2}
+    passes = {"both passes": 0, "the second pass": 1}
     if part in passes:
         patch.setattr(stages, "PLANS", stages.PLANS[: passes[part]])
         patch.setattr(joint, "trained_merges", lambda: merge.trained_merges()[: passes[part] + 1])
@@ -24,12 +26,10 @@ def without(part, patch):
         "the perceptrons": (merge, "PLAIN_SHARE", (1, 1)),
         "removing shared responses": (study, "shared_responses", lambda z: (z[:, :0], z[:0])),
         "the protein delay": (timing, "_DELAYS", (0.0,)),
-        "the shortlist (all pairs instead)": (
-            stages,
-            "PLANS",
-            [stages.Plan(plan.name, 100, plan.curves) for plan in stages.PLANS],
-        ),
     }
+    if "shortlist" in part:
+        patch.setattr(stages, "WIDTHS", (100, 100))
+        patch.setattr(stages, "PLANS", [replace(plan, width=100) for plan in stages.PLANS])
     if part in changes:
         patch.setattr(*changes[part])
 
@@ -41,9 +41,8 @@ def test_ablation(public_data, publish):
     data = {name: [(one.read(), one.true_edges()) for one in sets[name]] for name in sets}
     parts = [
         "nothing",
-        "the last pass",
-        "the last two passes",
-        "all passes",
+        "the second pass",
+        "both passes",
         "the plain model",
         "the perceptrons",
         "removing shared responses",

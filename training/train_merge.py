@@ -28,7 +28,7 @@ from regulyn.network.joint.study import prepare
 
 SHIPPED = Path(__file__).parents[1] / "src/regulyn/network/joint/merge.npz"
 SCREEN_LAYERS, PASS_LAYERS = (48, 16), (96, 48)
-EDGES_PER_EXPERIMENT, NON_EDGES_PER_EXPERIMENT = 200, 450
+EDGES_PER_EXPERIMENT, NON_EDGES_PER_EXPERIMENT = 200, 500
 LEARNING_RATES = [2e-3] * 4 + [1e-3] * 2 + [4e-4, 2e-4, 5e-5]
 PLAIN_FEATURES = (
     "z",
@@ -151,7 +151,7 @@ def fit_perceptron(batches, layers, seed):
     mean, scale = inputs[::7].mean(axis=0), inputs[::7].std(axis=0) + np.float32(0.02)
     inputs -= mean
     inputs /= scale
-    model = MLPClassifier(layers, alpha=0.06, batch_size=512, random_state=seed)
+    model = MLPClassifier(layers, alpha=0.03, batch_size=512, random_state=seed)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         for rate in LEARNING_RATES:
@@ -182,7 +182,7 @@ def screen_examples(case, rng):
 
 
 def run_screen(case, merge):
-    shared = stages.Screen(case.marginals, case.prior, merge, stages.PLANS[0].width)
+    shared = stages.Screen(case.marginals, case.prior, merge)
     part = stages.screen(shared, case.everything, None)
     del part["screened"], part["represses"]
     case.shortlist = Shortlist.of(part)
@@ -229,7 +229,7 @@ def train(cases):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--experiments", type=int, default=3600)
+    parser.add_argument("--experiments", type=int, default=4500)
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED)
     arguments = parser.parse_args()
     cases = (Case.of(*scenario(seed)) for seed in range(arguments.experiments))

@@ -8,6 +8,7 @@ stages, table                   the steps, as functions of a block of targets
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from regulyn.network.joint import stages
 from regulyn.network.joint.marginal import Marginals, summarise
 from regulyn.network.joint.merge import trained_merges
 from regulyn.network.joint.prior import index_prior, weigh_prior
+from regulyn.network.joint.regulons import learn_regulons
 from regulyn.network.joint.samples import pool_samples
 from regulyn.network.joint.shortlist import Shortlist
 from regulyn.network.joint.study import prepare
@@ -35,17 +37,20 @@ def score_pairs(
         notes.append("No regulator or no target varies between the samples, so all weights are 0.")
         return []
     marginals = summarise(prepare(experiment, samples))
-    return investigate(experiment, marginals, runner, random_state, notes).blocks()
+    findings = _investigate(experiment, marginals, runner, random_state, notes)
+    # The table is quicker to make than to store or send.
+    local = Runner(runner.n_jobs, runner.progress)
+    return local.map("Listing edges", Findings.pairs, findings, list(findings.screened))
 
 
-def investigate(
+def _investigate(
     experiment: Experiment, marginals: Marginals, runner: Runner, seed: int, notes: list[str]
 ) -> Findings:
     """Runs the stages."""
     study, (first_merge, *merges) = marginals.study, trained_merges()
     prior = index_prior(experiment, study)
     blocks = split(study.n_targets, _TARGETS_PER_BLOCK)
-    shared = stages.Screen(marginals, prior, first_merge, stages.PLANS[0].width)
+    shared = stages.Screen(marginals, prior, first_merge)
     parts = list(runner.map("Screening pairs", stages.screen, shared, blocks))
     screened = {
         block: (part.pop("screened"), part.pop("represses"))
@@ -64,7 +69,8 @@ def investigate(
 
     findings = Findings(marginals, prior, weight, screened, shortlists)
     notes += _describe(experiment, findings, delay)
-    return findings
+    regulons = learn_regulons(prior, marginals.profile, blocks, findings.from_data)
+    return replace(findings, regulons=regulons)
 
 
 def _check_memory(experiment: Experiment) -> None:

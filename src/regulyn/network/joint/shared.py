@@ -7,6 +7,9 @@ from regulyn.network.joint.robust import row_spread
 
 _MOST = 6
 _FEWEST_SAMPLES, _FEWEST_GENES = 8, 15
+_FAINTEST = 1 / 3
+"""Some pattern must move a quarter of the genes by this many s.d. A hub's own fluctuations, which
+are evidence for its edges, stay below that."""
 
 
 def shared_responses(z: Floats) -> tuple[Floats, Floats]:
@@ -22,6 +25,8 @@ def shared_responses(z: Floats) -> tuple[Floats, Floats]:
     bounded = (z / scale).clip(-2.5, 2.5)
     loadings = _leading_directions(bounded, min(_MOST, n_samples // 4))
     shown = np.quantile(np.abs(loadings.T @ bounded), 0.75, axis=1)
+    if (shown * np.quantile(np.abs(loadings), 0.75, axis=0)).max() < _FAINTEST:
+        return z[:, :0], z[:0]
     # 1.15 is that quantile of a unit normal; the bracket is the Marchenko-Pastur edge.
     loadings = loadings[:, shown > 1.15 * 1.2 * (1 + np.sqrt(n_genes / n_samples))]
     scores = (loadings.T @ bounded) * scale

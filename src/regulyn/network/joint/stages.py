@@ -22,15 +22,15 @@ class Plan:
 
     name: str
     width: int  # candidates kept per target
-    curves: tuple[float, ...]  # thresholds of the response curves; none for no new regression
+    curves: tuple[float, ...]  # thresholds of the response curves
 
 
+WIDTHS = (12, 64)
+"""A shortlist has a candidate per sample, within these bounds: few samples tell few apart."""
 PLANS = (
-    Plan("Choosing regulators", 64, (0.0, 0.12)),
+    Plan("Choosing regulators", WIDTHS[1], (0.0, 0.12)),
     Plan("Fitting response curves", 32, (0.05, 0.12, 0.25, 0.5, 1.0)),
-    Plan("Weighing the network", 32, ()),
 )
-_NARROWEST = 12
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,6 @@ class Screen:
     marginals: Marginals
     prior: Prior
     merge: Merge
-    width: int
 
 
 def screen(shared: Screen, block: range, _tick: Tick | None) -> Block:
@@ -55,8 +54,7 @@ def screen(shared: Screen, block: range, _tick: Tick | None) -> Block:
         features=features.pair,
     )
     screened = {"screened": log_odds, "represses": sign < 0}
-    # A few samples cannot tell many candidates apart.
-    width = min(shared.width, max(_NARROWEST, shared.marginals.study.samples.first[3]))
+    width = int(np.clip(shared.marginals.study.samples.first[3], *WIDTHS))
     return everyone.best(width, START_WEIGHT).arrays() | screened
 
 
@@ -92,25 +90,20 @@ class Pass:
         """The merge's input, and the block's part of the next shortlist but for its log odds."""
         rows, marginals, graph = slice(block.start, block.stop), self.marginals, self.graph
         part = self.shortlist.part(rows)
-        if self.plan.curves:
-            regression, coefficient = regress(
-                marginals.study,
-                marginals.dynamics,
-                rows,
-                graph.source[rows],
-                graph.log_odds[rows],
-                part.log_odds,
-                self.plan.curves,
-                self.seed,
-                tick,
-            )
-            # The first regression has the simplest model, and its verdict stays on record.
-            first = {
-                f"first {name}": regression[f"all {name}"] for name in ("evidence", "coefficient")
-            }
-            part = replace(
-                part, coefficient=coefficient, features=first | part.features | regression
-            )
+        regression, coefficient = regress(
+            marginals.study,
+            marginals.dynamics,
+            rows,
+            graph.source[rows],
+            graph.log_odds[rows],
+            part.log_odds,
+            self.plan.curves,
+            self.seed,
+            tick,
+        )
+        # The first regression has the simplest model, and its verdict stays on record.
+        first = {f"first {name}": regression[f"all {name}"] for name in ("evidence", "coefficient")}
+        part = replace(part, coefficient=coefficient, features=first | part.features | regression)
         features = Features(
             part.features | graph.pair_features(marginals, self.shortlist, rows),
             np.hstack([marginals.source, self.gene_features[marginals.study.sources]]),

@@ -1,17 +1,17 @@
 """The columns of the joint method's edge table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from regulyn.data import INTERVENTIONS, Floats, Mask
-from regulyn.execution import Block
+from regulyn.execution import Block, Tick
 from regulyn.network.joint.marginal import Marginals
 from regulyn.network.joint.prior import Prior
 from regulyn.network.joint.regression import EVIDENCE
-from regulyn.network.joint.regulons import Regulons, learn_regulons
+from regulyn.network.joint.regulons import Regulons
 from regulyn.network.joint.samples import OVEREXPRESSION
 from regulyn.network.joint.shortlist import Shortlist
 
@@ -29,26 +29,21 @@ class Findings:
     prior_weight: float
     screened: dict[range, tuple[Floats, Mask]]  # the first stage's log odds, and repression
     shortlists: list[Shortlist]
-
-    @cached_property
-    def regulons(self) -> Regulons | None:
-        return learn_regulons(
-            self.prior, self.marginals.profile, list(self.screened), self.from_data
-        )
+    regulons: Regulons | None = None
 
     def from_data(self, targets: range) -> Floats:
         """The log odds of one of the screened blocks, before the prior."""
         log_odds = self.screened[targets][0].astype(np.float64)
         return self._overlaid(log_odds, targets, lambda shortlist: shortlist.log_odds)
 
-    def blocks(self) -> Iterator[Block]:
+    def pairs(self, targets: range, _tick: Tick) -> Block:
+        """The rows of the edge table for one of the screened blocks."""
         study = self.marginals.study
         names = study.samples.names.astype(np.int32)
-        for targets in self.screened:
-            source, target = np.broadcast_arrays(names[study.sources], names[targets, None])
-            columns = {"source": source, "target": target} | self._columns(targets)
-            other = source != target
-            yield {name: matrix[other] for name, matrix in columns.items()}
+        source, target = np.broadcast_arrays(names[study.sources], names[targets, None])
+        columns = {"source": source, "target": target} | self._columns(targets)
+        other = source != target
+        return {name: matrix[other] for name, matrix in columns.items()}
 
     def _overlaid(
         self, matrix: Floats, targets: range, pick: Callable[[Shortlist], Floats]
