@@ -152,3 +152,12 @@ def test_any_small_matrix_gives_finite_values_or_a_clear_error(values, method):
         assert "expression" in str(error)
     else:
         assert np.isfinite(prediction.values).all(axis=None)
+
+
+def test_a_job_that_cannot_fit_is_refused_with_its_estimate(monkeypatch):
+    monkeypatch.setattr("regulyn.execution.memory.available_memory", lambda: 2**20)
+    matrix = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 400))).add_prefix("s")
+    with pytest.raises(InputError, match=r"3,999 predictors in 399 samples needs about 0.1 GiB"):
+        regulyn.predict(
+            matrix.add_prefix("g", axis=0), targets="g0", predict_samples="s0", n_jobs=1
+        )

@@ -8,7 +8,7 @@ from regulyn.data import Floats, Ints
 from regulyn.execution import Block, Runner, Tick, split
 from regulyn.expression.components import centre
 from regulyn.expression.fitting import Plan, mean_squared_errors
-from regulyn.expression.neighbourhood import Adaptive, Neighbourhoods
+from regulyn.expression.neighbourhood import Adaptive, Neighbourhoods, nearest
 from regulyn.expression.profiles import TINY, Profiles
 from regulyn.expression.study import Fold, Study, averaging
 from regulyn.expression.tuning import EVIDENCE_FOR_SOURCE, is_clear_gain
@@ -74,7 +74,7 @@ class _Search:
                 [study.measured(rows, targets).any(1) for rows in (train, test)], axis=0
             )
             if usable.any():
-                self._folds.append(_Fold(Profiles(study, train), test, targets[usable]))
+                self._folds.append(_Fold(Profiles(study, train, tick), test, targets[usable]))
         self._best = Adaptive((0.0,) * len(study.sources))
 
     def run(self) -> Adaptive:
@@ -152,7 +152,9 @@ class _Fold:
         self._scores: dict[tuple[int, ...], Floats] = {}
 
     def pick_neighbours(self, settings: Adaptive, tick: Tick) -> None:
-        self._around = Neighbourhoods(self._profiles, self.targets, settings, tick)
+        features = nearest(self._profiles, self.targets, settings, tick)
+        self._around = Neighbourhoods(self._profiles, self.targets, features, tick)
+        self._neighbours = self._values.T[features] - self._around.means[:, :-1, None]
 
     def errors(self, settings: Adaptive) -> Floats:
         """Logarithms, so that targets that nothing predicts do not decide for the others."""
@@ -161,8 +163,7 @@ class _Fold:
             centred = self._values - self._profiles.means
             self._scores[background.sets] = centred @ background.loadings
         near, broad = around.coefficients(settings)
-        neighbours = self._values[:, around.features] - around.means[:, :-1]
-        predicted = np.einsum("stk,tk->ts", neighbours, near) + around.means[:, -1:]
+        predicted = (near[:, None] @ self._neighbours)[:, 0] + around.means[:, -1:]
         predicted += broad @ self._scores[background.sets].T
         return np.asarray(
             np.log(np.sqrt(mean_squared_errors(predicted, self._measured)) + self._floors)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from regulyn.errors import InputError
-from regulyn.execution import Progress, Runner
+from regulyn.execution import Progress, Runner, require_memory, thread_count
 from regulyn.expression import adaptive, baselines, gustafsson
 from regulyn.expression.fitting import Plan, carry_out
 from regulyn.expression.reading import Request, read_request
 from regulyn.expression.result import Prediction, label
-from regulyn.expression.study import with_values
+from regulyn.expression.study import MAX_FOLDS, with_values
 from regulyn.io.wording import counted
 from regulyn.seeds import check_seed
 
@@ -84,6 +84,13 @@ def predict(
     request = _with_inputs(request, inputs)
 
     study = request.study
+    # The largest need is the adaptive search's: a copy of the training samples for every fold.
+    copies = 1 + (0 if scheduler else MAX_FOLDS + 1) * min(thread_count(n_jobs), MAX_FOLDS + 1)
+    require_memory(
+        copies * study.training.values.nbytes,
+        f"Learning from {len(request.predictors):,} predictors in {len(study.rows):,} samples",
+        "Use fewer jobs, or keep fewer genes or samples.",
+    )
     plan = METHODS[method](study, runner, **options)
     fitted = carry_out(plan, study, request.new, runner)
     notes.append(

@@ -80,6 +80,11 @@ class Study:
     def rows(self) -> Ints:
         return np.arange(len(self.targets))
 
+    @cached_property
+    def by_gene(self) -> Floats:
+        """The training values by (predictor, sample)."""
+        return np.ascontiguousarray(self.training.values.T)
+
     def folds(self, rows: Ints | None = None) -> list[Fold]:
         """Folds of all samples or, for nested validation, of some.
 
