@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 import regulyn
 from regulyn.io import read_edges
 
@@ -21,7 +23,11 @@ class Challenge(NamedTuple):
         return regulyn.read_experiment(**files, **more)
 
     def true_edges(self):
-        edges = read_edges(self.signed or self.gold)
+        """The weight is the sign, where that is published."""
+        if self.signed:
+            edges = pd.read_table(self.signed, names=["source", "target", "weight"])
+            return edges.assign(weight=edges["weight"].map({"+": 1, "-": -1}))
+        edges = read_edges(self.gold)
         return edges[edges["weight"] != 0]
 
 
