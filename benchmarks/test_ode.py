@@ -73,6 +73,18 @@ def spread(ours, theirs):
     return {"Fits": len(excess), **dict(zip(names, quantiles, strict=True))}
 
 
+@pytest.mark.benchmark(group="sigmoid fit", timer=time.process_time, min_rounds=2)
+@pytest.mark.parametrize("solver", [ode.fit, numba_fit, scipy_fit], ids=lambda fit: fit.__name__)
+def test_one_fit(sets, benchmark, solver):
+    """For `--benchmark-compare` between two versions."""
+    (problem,) = problems(sets["DREAM3 size 100"], 1)
+    ours = partial(ode.fit, *problem)
+    call = ours if solver is ode.fit else peer(solver, problem, "sigmoid", steep=False)
+    call()  # Numba compiles.
+    result = benchmark(call)
+    assert ours().sse <= 1.001 * getattr(result, "sse", result)
+
+
 def test_speed(sets, publish):
     rows = {}
     for model, n_guides in MODELS:
