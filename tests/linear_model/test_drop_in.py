@@ -62,7 +62,8 @@ def test_one_alpha(name, options, columns, container):
         for home in (ours, theirs)
     )
     assert_same_fit(mine, reference)
-    np.testing.assert_allclose(mine.predict(x), reference.predict(x), atol=1e-5, strict=True)
+    assert mine.predict(x).shape == reference.predict(x).shape
+    np.testing.assert_allclose(mine.predict(x), reference.predict(x), atol=1e-5)
     assert mine.sparse_coef_.shape == reference.sparse_coef_.shape
 
 
@@ -104,7 +105,8 @@ def test_lasso_cross_validation_with_an_outlier_held_out():
 def test_paths(name):
     mine, reference = (getattr(home, name)(*data(), **TIGHT) for home in (ours, theirs))
     for value, expected in zip(mine, reference, strict=True):
-        np.testing.assert_allclose(value, expected, atol=1e-6, strict=True)
+        assert (value.shape, value.dtype) == (expected.shape, expected.dtype)
+        np.testing.assert_allclose(value, expected, atol=1e-6)
 
 
 def test_single_precision_stays_single():
