@@ -55,7 +55,8 @@ struct Product {
     template <class Lanes, int Vectors, int Columns = kTileColumns>
     void strip(Index row, Index col = 0) const {
         for (; col + Columns <= out.cols; col += Columns) tile<Lanes, Vectors, Columns>(row, col);
-        if constexpr (Columns > 1) strip<Lanes, Vectors, Columns / 2>(row, col);
+        if constexpr (Columns > 1)
+            if (col < out.cols) strip<Lanes, Vectors, Columns - 1>(row, col);
     }
 
     using Packet = typename simd::packet_traits<T>::type;
