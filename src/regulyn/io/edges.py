@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from regulyn.data import Array, Floats
+from regulyn.data import Array, Floats, Mask
 from regulyn.errors import InputError
 from regulyn.io.delimited import Source, read_table
 from regulyn.io.layout import Rows, first_full_row, heading_key, matrix_start
 from regulyn.io.matrix import to_matrix
 from regulyn.io.numbers import MISSING, is_number
-from regulyn.io.table import Table
+from regulyn.io.table import Table, as_label
 from regulyn.io.wording import examples
 
 _SUFFIX = "s?(gene)?(name|id|symbol|genesymbol)?"
@@ -22,6 +22,8 @@ _WEIGHT = re.compile("(edge)?weight|importance|score|confidence|probability|mor|
 _PROTEIN = re.compile(r"[A-Z][a-z]{2}\w*p")
 """Yeastract names its regulators as proteins: Gcn4p is the product of GCN4."""
 _RELATION = re.compile(r"[-+?]+|p[pd]|(activat|repress|inhibit|regulat|interact)\w*", re.IGNORECASE)
+_SIGN = re.compile("sign|mode(ofregulation)?|(regulation|interaction|relation)(type)?|direction")
+_REPRESSION = re.compile(r"[-\u2212][\d.]*|(repress|inhibit|down|negativ).*", re.IGNORECASE)
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
@@ -29,7 +31,8 @@ def read_edges(source: Source) -> pd.DataFrame:
     """Reads any list or matrix of edges as `source`, `target` and `weight`, in the file's order.
 
     A list without weights has weight 1 throughout, and its rows of weight 0 are kept. A matrix
-    gives its cells that are not 0. `attrs["name"]` names the file for messages.
+    gives its cells that are not 0. An edge marked as a repression has a negative weight.
+    `attrs["name"]` names the file for messages.
     """
     if isinstance(source, pd.DataFrame) and all(dtype.kind == "b" for dtype in source.dtypes):
         source = source.astype(float)
@@ -102,10 +105,10 @@ def _is_matrix(table: Table) -> bool:
 
 
 def _from_list(table: Table, ends: tuple[int, int] | None) -> pd.DataFrame:
-    width = len(table.header)
+    width, sign = len(table.header), _column_named(_SIGN, table.header)
     if ends is None:
         is_sif = width == 3 and all(map(_RELATION.fullmatch, set(table.text(1))))
-        ends = (0, 2) if is_sif else (0, 1)
+        ends, sign = ((0, 2), 1) if is_sif else ((0, 1), sign)
     sources, targets = table.text(ends[0]), table.text(ends[1])
     lacking = (sources == "") | (targets == "")
     if lacking.any():
@@ -115,16 +118,24 @@ def _from_list(table: Table, ends: tuple[int, int] | None) -> pd.DataFrame:
     column = _column_named(_WEIGHT, table.header)
     if column is None and max(ends) == 1 and width > 2:
         column = 2
-    return _frame(
-        sources, targets, np.ones(len(sources)) if column is None else _weights(table, column)
-    )
+    weights = np.ones(len(sources)) if column is None else _weights(table, column)
+    if sign is not None:
+        weights = np.where(_represses(table, sign), -np.abs(weights), weights)
+    return _frame(sources, targets, weights)
+
+
+def _represses(table: Table, column: int) -> Mask:
+    """Where a column reads -, -1, represses or the like."""
+    codes, marks = pd.factorize(table.cells[column])
+    return np.array([*(bool(_REPRESSION.fullmatch(as_label(m))) for m in marks), False])[codes]
 
 
 def _weights(table: Table, column: int) -> Floats:
-    """Numbers; 1 and 0 for true and false; and 1 for a column of signs or other words."""
+    """Numbers; 1 and 0 for true and false; -1 for a repression, and 1 for other words."""
     weights, is_text = table.numbers(column)
     if np.isnan(weights).all():
-        return np.array([_TRUTH.get(cell.lower(), 1.0) for cell in table.text(column)])
+        sizes = np.array([_TRUTH.get(cell.lower(), 1.0) for cell in table.text(column)])
+        return np.where(_represses(table, column), -sizes, sizes)
     if not np.isfinite(weights).all():
         row = int(np.isfinite(weights).argmin())
         cell = table.text(column)[row] if is_text[row] else ""
