@@ -72,12 +72,15 @@ class Field {
         return packs_[start / kLanes].params[j].get(lane(start));
     }
 
-    // Whether two sigmoids are so alike that they will end in the same minimum.
+    // Whether two starts are so alike that they will end in the same minimum.
     bool met(std::size_t a, std::size_t b) const {
         constexpr double kRadius = 0.2;  // relative to the length of the coefficients
         const int by_decay = problem_.n_params() - 1;
-        if (!problem_.model.sigmoid || (param(a, by_decay) < 1) != (param(b, by_decay) < 1))
-            return false;
+        const double decay = param(a, by_decay), other = param(b, by_decay);
+        if ((decay < 1) != (other < 1)) return false;
+        // The linear model's other parameters follow from its decay.
+        if (!problem_.model.sigmoid)
+            return std::abs(decay - other) < 1.5 * kRadius * std::min(decay, 2 - decay);
         double distance = 0, length = 1;
         for (int j = 0; j < problem_.n_inputs(); ++j) {
             const double own = param(a, j), difference = own - param(b, j);

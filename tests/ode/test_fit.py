@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import least_squares
@@ -42,6 +43,13 @@ def test_pruning_finds_the_minima_of_the_full_search(truth, model):
         excess.append(pruned / full - 1)
     assert np.median(excess) < 1e-6
     assert max(excess) < 0.005
+
+
+def test_a_crowd_of_fast_decays_does_not_displace_a_better_slow_one(public_data):
+    frame = pd.read_table(public_data / "dream3/Size10/InSilicoSize10-Yeast3-trajectories.tsv")
+    levels = frame[["G4", "G7", "G10", "G5", "G1"]].to_numpy().reshape(4, 21, 5)
+    problem = frame["Time"].to_numpy()[:21], levels[..., 0], levels[..., 1:], "linear"
+    assert ode.fit(*problem).sse == pytest.approx(ode.fit(*problem, prune=False).sse)
 
 
 @pytest.mark.parametrize("mode", ["trajectory", "step"])
