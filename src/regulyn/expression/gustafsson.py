@@ -33,7 +33,7 @@ class ElasticNets:
     weights: tuple[float, ...]
     n_alphas: int
     smallest_alpha: float = SMALLEST_ALPHA
-    block_size: int = 10
+    block_size: int = 5
 
     @property
     def n_candidates(self) -> int:
