@@ -254,7 +254,7 @@ def test_arithmetic_limit(publish):
     note = (
         "`enet_path` against the time that SciPy's BLAS takes for just the products behind its "
         "certificates: one pass over X, the Gram matrix of the features that are ever active (of "
-        "all, for the tall shape), and a float32 check of all features at all 100 alphas. Above 100%, "
-        "the whole path is faster than those calls."
+        "all, for the tall shape), and a float32 check of all features at all 100 alphas. "
+        "Above 100%, the whole path is faster than those calls."
     )
     publish("enet-limit", pd.DataFrame(rows).T.rename_axis("Shape"), note)
