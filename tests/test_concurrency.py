@@ -22,7 +22,7 @@ def fit_elastic_nets():
 
 
 def infer(method):
-    data = regulyn.simulate(genes=8).experiment
+    data = regulyn.simulate(genes=8, series=2, points=6).experiment
     return regulyn.infer(data, method, n_jobs=2).edges["weight"].to_numpy()
 
 

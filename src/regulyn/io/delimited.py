@@ -141,9 +141,9 @@ def _word_columns(body: Rows, leading: int) -> list[int]:
 
 def _column_kinds(width: int, as_text: list[int], is_list: bool) -> dict[str, Any]:
     """The options of `read_csv` that keep the columns of text as they are, a name NA included."""
-    if is_list:  # Names repeat in a list, and as categories each is handled once.
+    if is_list:  # Not as categories, which pandas 3.1 turns from 007 into 7.
         missing = {k: [] if k in as_text else list(MISSING) for k in range(width)}
-        return {"dtype": dict.fromkeys(as_text, "category"), "na_values": missing}
+        return {"dtype": dict.fromkeys(as_text, object), "na_values": missing}
     # Missing values by column are slow for thousands. Behind a space, NA is safe from pandas 3.
     return {"converters": dict.fromkeys(as_text, " ".__add__), "na_values": list(MISSING)}
 

@@ -52,15 +52,13 @@ class Table:
     def text(self, column: int) -> Array:
         """A column as strings without surrounding spaces. Missing cells are empty."""
         cells = self.cells[column]
-        is_plain = cells.dtype != "category"
+        # Where names repeat, as in a list of edges, each is handled once.
+        is_plain = cells.dtype != "category" and cells.iloc[:1000].is_unique
         if is_plain and pd.api.types.infer_dtype(cells.to_numpy(), skipna=False) == "string":
             names = list(map(str.strip, cells.tolist()))
             if "".join(names).isascii():
                 return np.array(names, dtype=object)
-        if is_plain:
-            codes, distinct = pd.factorize(cells)
-        else:
-            codes, distinct = np.asarray(cells.cat.codes), cells.cat.categories
+        codes, distinct = pd.factorize(cells)
         return np.array([*map(as_label, distinct.tolist()), ""], dtype=object)[codes]
 
     def numbers(self, column: int) -> tuple[Floats, Mask]:
