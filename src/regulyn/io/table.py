@@ -52,11 +52,12 @@ class Table:
     def text(self, column: int) -> Array:
         """A column as strings without surrounding spaces. Missing cells are empty."""
         cells = self.cells[column]
-        # Where names repeat, as in a list of edges, each is handled once.
-        is_plain = cells.dtype != "category" and cells.iloc[:1000].is_unique
-        if is_plain and pd.api.types.infer_dtype(cells.to_numpy(), skipna=False) == "string":
-            names = list(map(str.strip, cells.tolist()))
-            if "".join(names).isascii():
+        is_plain = cells.dtype != "category"
+        if is_plain and pd.api.types.infer_dtype(raw := cells.to_numpy(), skipna=False) == "string":
+            repeats = len(set(raw[:500])) < len(raw[:500])  # As in a list of edges.
+            if repeats and all(as_label(name) == name for name in set(raw)):
+                return raw.copy()
+            if not repeats and "".join(names := list(map(str.strip, raw.tolist()))).isascii():
                 return np.array(names, dtype=object)
         codes, distinct = pd.factorize(cells)
         return np.array([*map(as_label, distinct.tolist()), ""], dtype=object)[codes]
