@@ -1,10 +1,12 @@
 """A real scheduler and two worker processes on loopback."""
 
 import os
+import pickle
 import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -15,6 +17,7 @@ from pandas.testing import assert_frame_equal
 import regulyn
 from regulyn import InputError, _native
 from regulyn.execution import Runner, cluster, split
+from regulyn.execution.cluster import _Shipment
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +86,12 @@ def test_an_address_without_a_scheduler_is_named(simulation, monkeypatch):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(InputError, match=f"No Dask scheduler answers at '{address}'"):
             regulyn.infer(simulation.experiment, "zscore", scheduler=address)
+
+
+def test_arrays_are_aligned_wherever_the_message_puts_them():
+    values, buffers = np.arange(1000.0), []
+    message = pickle.dumps(_Shipment(partial(np.add, values)), 5, buffer_callback=buffers.append)
+    shifted = [memoryview(b"!" + bytes(buffer))[1:] for buffer in buffers]
+    assert not np.frombuffer(shifted[0]).flags.aligned
+    (arrived,) = pickle.loads(message, buffers=shifted).work.args
+    assert arrived.flags.aligned and np.array_equal(arrived, values)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 import regulyn
@@ -23,6 +24,10 @@ class _Shipment:
         self.work = work
         self.version = regulyn.__version__
         self.instruction_set = _native.instruction_set()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Arrays arrive at any byte of a message, and NumPy rounds unaligned sums differently."""
+        vars(self).update(deepcopy(state))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from regulyn.errors import InputError
-from regulyn.execution import Progress, Runner, require_memory, thread_count
+from regulyn.execution import Progress, Runner, require_memory, single_threaded_blas, thread_count
 from regulyn.expression import adaptive, baselines, gustafsson
 from regulyn.expression.fitting import Plan, carry_out
 from regulyn.expression.reading import Request, read_request
@@ -31,6 +31,7 @@ _ON_PROBES = ("adaptive", "knn")
 _WITH_RATES = ("least_l1", "least_l2")
 
 
+@single_threaded_blas()
 def predict(
     expression: Any,
     *,
