@@ -21,7 +21,7 @@ def selection(genes, rng):
     study = prepare(data, pool_samples(data))
     candidates = np.array([rng.choice(genes, plan.width, False) for _ in range(n_targets)])
     odds = np.full(candidates.shape, -4, np.float32)
-    given = (study, (0.5, 1.0, 10.0), slice(n_targets), candidates, odds, odds, plan.curves)
+    given = (study, (0.5, 1.0, 10.0), slice(0, n_targets), candidates, odds, odds, plan.curves)
     design = rng.random((study.change.shape[1], plan.width * len(plan.curves) + 3), np.float32).T
     return cpu_seconds(lambda: regress(*given, 0, None)), cpu_seconds(
         lambda: [ssyrk(1, design) for _ in range(n_targets)]
