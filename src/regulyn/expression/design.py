@@ -1,13 +1,12 @@
 """Which columns are samples, and which of them belong together."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regulyn.errors import InputError
-from regulyn.io import Matrix, read_samples
+from regulyn.io import Matrix
 from regulyn.io.names import NameIndex, without_punctuation
 from regulyn.io.wording import examples
 
@@ -16,7 +15,7 @@ _TIMED = re.compile(
 )
 
 
-def describe_samples(matrix: Matrix, sheet: Any, notes: list[str]) -> pd.DataFrame:
+def describe_samples(matrix: Matrix, sheet: pd.DataFrame | None, notes: list[str]) -> pd.DataFrame:
     """`sample`, `series`, `group` and `time`, indexed by the place of each sample's column.
 
     A group is held out as a whole. It is blank for a sample that stands alone.
@@ -47,8 +46,7 @@ def _from_headers(names: pd.Series) -> pd.DataFrame:
     return design[ends_in_time | series.duplicated(keep=False)]
 
 
-def _from_sheet(names: pd.Series, source: Any, matrix_name: str) -> pd.DataFrame:
-    sheet = read_samples(source)
+def _from_sheet(names: pd.Series, sheet: pd.DataFrame, matrix_name: str) -> pd.DataFrame:
     index = NameIndex(sheet["sample"], key=without_punctuation)
     listed = names.map(index.get).dropna()
     if listed.empty:

@@ -81,11 +81,13 @@ def read_request(
     wanted_genes, wanted_samples = (
         [*map(as_label, as_list(names))] for names in (targets, predict_samples)
     )
-    matrix = _with_genes_in_rows(read_matrix(expression), samples, wanted_samples)
+    matrix = read_matrix(expression)
+    sheet = None if samples is None else read_samples(samples)
+    matrix = _with_genes_in_rows(matrix, sheet, wanted_samples)
     labels, symbols = list(matrix.values.index), symbols_of(matrix)
     names = GeneNames(map(read_gene_names, as_list(gene_names)))
 
-    design = describe_samples(matrix, samples, notes)
+    design = describe_samples(matrix, sheet, notes)
     is_target = _chosen_rows(matrix, wanted_genes, names, symbols)
     training, new = _part_samples(matrix, design, wanted_samples, notes)
     training, new = order_samples(training, seed), order_samples(new, seed)
@@ -128,10 +130,12 @@ def read_request(
     )
 
 
-def _with_genes_in_rows(matrix: Matrix, sheet: Any, samples: Sequence[str]) -> Matrix:
+def _with_genes_in_rows(
+    matrix: Matrix, sheet: pd.DataFrame | None, samples: Sequence[str]
+) -> Matrix:
     """Genes are the rows, unless the rows' labels are the names of samples."""
     frame = matrix.values
-    named = [*samples, *([] if sheet is None else read_samples(sheet)["sample"])]
+    named = [*samples, *([] if sheet is None else sheet["sample"])]
 
     def likeness(labels: "pd.Index[Any]") -> int:
         if named:
