@@ -1,7 +1,7 @@
 """Decides where the blocks of a long job run."""
 
 from regulyn.execution.blas import single_threaded_blas
-from regulyn.execution.blocks import Block, Progress, Tick, split
+from regulyn.execution.blocks import Block, Progress, Tick, joined, split
 from regulyn.execution.memory import require_memory
 from regulyn.execution.runner import Runner
 from regulyn.execution.threads import thread_count
@@ -11,6 +11,7 @@ __all__ = [
     "Progress",
     "Runner",
     "Tick",
+    "joined",
     "require_memory",
     "single_threaded_blas",
     "split",

@@ -1,8 +1,10 @@
 """The unit of work: a range of target genes and the arrays computed for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import NamedTuple
+
+import numpy as np
 
 from regulyn.data import Array
 
@@ -26,3 +28,9 @@ class Workers(NamedTuple):
 def split(count: int, size: int) -> list[range]:
     """Blocks of `size` targets. Sizes must follow from the data, never from the number of jobs."""
     return [range(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def joined(blocks: Iterable[Block]) -> Block:
+    """Blocks with the same arrays, end to end. There must be at least one."""
+    parts = list(blocks)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

@@ -1,13 +1,12 @@
 """Carries out a method's plan: the final fits, and the nested estimate of their error."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from regulyn.data import Array, Floats, Ints
-from regulyn.execution import Block, Runner, Tick, split
+from regulyn.execution import Block, Runner, Tick, joined, split
 from regulyn.expression.study import Fold, Samples, Study
 
 MAIN_PREDICTORS = 10
@@ -61,11 +60,7 @@ def carry_out(plan: Plan, study: Study, new: Samples, runner: Runner) -> Block:
     """Arrays by target: see `_conclude`."""
     blocks = split(study.targets.shape[1], plan.model.block_size)
     shared = (plan.model, plan.nested, plan.chosen, study, new.values)
-    return joined(list(runner.map("Predicting", _conclude, shared, blocks)))
-
-
-def joined(blocks: Sequence[Block]) -> Block:
-    return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
+    return joined(runner.map("Predicting", _conclude, shared, blocks))
 
 
 def cross_validate(

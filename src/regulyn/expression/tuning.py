@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from regulyn.data import Floats, Ints
-from regulyn.execution import Block, Runner, Tick, split
-from regulyn.expression.fitting import Model, cross_validate, joined, mean_squared_errors
+from regulyn.execution import Block, Runner, Tick, joined, split
+from regulyn.expression.fitting import Model, cross_validate, mean_squared_errors
 from regulyn.expression.study import Study, unit_rows
 
 FEWEST_RANKED = 10
@@ -52,7 +52,7 @@ def tune(model: Model, n_alphas: int, study: Study, runner: Runner, step: str) -
     """The model's candidates are paths of `n_alphas` each."""
     measured = study.targets.T
     blocks = split(len(measured), model.block_size)
-    found = joined(list(runner.map(step, _shortlist, (model, n_alphas, study), blocks)))
+    found = joined(runner.map(step, _shortlist, (model, n_alphas, study), blocks))
     predictions, every = found["predictions"], np.arange(len(measured))
     errors = mean_squared_errors(predictions, measured[:, None])
     picks = errors.argmin(axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regulyn.data import Array, Experiment, Ints
-from regulyn.execution import Block
+from regulyn.execution import Block, joined
 
 
 def pair_block(sources: Ints, targets: range, **columns: Array) -> Block:
@@ -76,7 +76,7 @@ def _at_least(block: Block, floor: float) -> Block:
 
 
 def _best(parts: list[Block], alphabetical: Ints, top: int) -> Block:
-    pairs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    pairs = joined(parts)
     order = np.argsort(-pairs["weight"])
     # A sort by several keys is many times slower, so only the ties get one.
     equal = np.diff(pairs["weight"][order], prepend=np.nan, append=np.nan) == 0

@@ -1,7 +1,7 @@
 """The joint method: one Bayesian model per target over all the data, and a learned merge.
 
 samples, noise, shared, study   what all targets have in common
-responses, marginal             evidence on every pair, from which each target gets a shortlist
+responses, context, marginal    evidence on every pair, from which each target gets a shortlist
 timing, regression, graph       evidence on the shortlisted pairs
 merge, prior, regulons          from evidence to probabilities
 stages, table                   the steps, as functions of a block of targets
@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from regulyn.data import Experiment
-from regulyn.execution import Block, Runner, require_memory, split
+from regulyn.execution import Block, Runner, joined, require_memory, split
 from regulyn.network.joint import stages
 from regulyn.network.joint.marginal import Marginals, summarise
 from regulyn.network.joint.merge import trained_merges
@@ -21,7 +21,7 @@ from regulyn.network.joint.prior import index_prior, weigh_prior
 from regulyn.network.joint.regulons import learn_regulons
 from regulyn.network.joint.samples import pool_samples
 from regulyn.network.joint.shortlist import Shortlist
-from regulyn.network.joint.study import prepare
+from regulyn.network.joint.study import RESPONDERS, RESPONDERS_PER_SAMPLE, prepare
 from regulyn.network.joint.table import Findings
 
 _TARGETS_PER_BLOCK = 64
@@ -56,7 +56,7 @@ def _investigate(
         block: (part.pop("screened"), part.pop("represses"))
         for block, part in zip(blocks, parts, strict=True)
     }
-    shortlist = Shortlist.join(parts)
+    shortlist = Shortlist.of(joined(parts))
     marginals, delay = stages.time_series(marginals, shortlist)
     del parts, shared, study
 
@@ -64,7 +64,9 @@ def _investigate(
     weight = weigh_prior(prior, {block: log_odds for block, (log_odds, _) in screened.items()})
     for step, (plan, merge) in enumerate(zip(stages.PLANS, merges, strict=True)):
         current = stages.Pass.begin(marginals, shortlist, weight, plan, seed + step)
-        shortlist = Shortlist.join(runner.map(plan.name, stages.refine, (current, merge), blocks))
+        shortlist = Shortlist.of(
+            joined(runner.map(plan.name, stages.refine, (current, merge), blocks))
+        )
         shortlists.append(shortlist.outcome())
 
     findings = Findings(marginals, prior, weight, screened, shortlists)
@@ -76,7 +78,9 @@ def _investigate(
 def _check_memory(experiment: Experiment) -> None:
     n_genes, n_sources = len(experiment.genes), len(experiment.candidates)
     if (experiment.samples["perturbation"] != "").all() and not experiment.series:
-        n_sources = min(n_sources, 6 * len(experiment.samples) + 100)
+        n_sources = min(
+            n_sources, (1 + RESPONDERS_PER_SAMPLE) * len(experiment.samples) + RESPONDERS
+        )
     require_memory(
         40 * experiment.values.size + (6 * n_sources + 60_000) * n_genes + 40_000 * n_sources,
         f"Inferring {n_genes:,} genes from {len(experiment.candidates):,} regulators and "

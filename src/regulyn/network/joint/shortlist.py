@@ -1,6 +1,5 @@
 """Each target's best candidates, with what is known about them so far."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,11 +28,6 @@ class Shortlist:
         features = dict(arrays)
         candidates, log_odds, support, coefficient = map(features.pop, _FIELDS)
         return cls(candidates, log_odds, support, coefficient, features)
-
-    @classmethod
-    def join(cls, blocks: Iterable[Block]) -> "Shortlist":
-        parts = list(blocks)
-        return cls.of({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
     def arrays(self) -> Block:
         return {name: getattr(self, name) for name in _FIELDS} | self.features

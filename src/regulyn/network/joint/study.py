@@ -15,7 +15,7 @@ from regulyn.network.joint.shared import shared_responses
 EXCLUDED = -1e9
 """The log odds of a candidate that must never be chosen."""
 
-_RESPONDERS, _RESPONDERS_PER_SAMPLE = 100, 5
+RESPONDERS, RESPONDERS_PER_SAMPLE = 100, 5
 _MISFIT = (0.1, 0.1, 0.12)
 """By kind of sample: the model's error as a share of the target's change."""
 
@@ -112,7 +112,7 @@ def prepare(experiment: Experiment, samples: Samples) -> Study:
 def _telling(experiment: Experiment, samples: Samples, candidates: Ints, z: Floats) -> Ints:
     """Given perturbations alone, an unperturbed gene can only be seen to regulate if it responds,
     and each perturbation tells few responders apart. So only the strongest of them stay."""
-    room = max(_RESPONDERS, _RESPONDERS_PER_SAMPLE * samples.first[1])
+    room = max(RESPONDERS, RESPONDERS_PER_SAMPLE * samples.first[1])
     if samples.first[1] < samples.first[3] or len(candidates) <= room:
         return candidates
     kept = np.isin(candidates, samples.perturbed[:, 0])
